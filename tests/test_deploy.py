@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from decisis.interfaces.cli.serving import serve
+from decisis.interfaces.cli.serve import serve
 from decisis.interfaces.http.node import GRACE_SECONDS
 
 ROOT = Path(__file__).parent.parent

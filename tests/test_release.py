@@ -15,12 +15,12 @@ import decisis
 import decisis.plugin
 import decisis.testing
 from decisis import every
+from decisis.client.service import Service
 from decisis.interfaces.cli import cli
 from decisis.interfaces.http import openapi
 from decisis.interfaces.http.app import create_app
 from decisis.interfaces.mcp.tools import TOOLS
-from decisis.ledger.service import Service
-from decisis.model.operations import OPERATIONS
+from decisis.model.trail.operations import OPERATIONS
 from decisis.plugin.host import Host
 
 ROOT = Path(__file__).parent.parent

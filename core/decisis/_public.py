@@ -1,9 +1,8 @@
 """All that a program may import from `decisis`. Each name is kept for good."""
 
-from decisis.interfaces.opening import connect, open  # noqa: A004
-from decisis.ledger.api import Ledger, every
+from decisis.client.ledger import Ledger, every
+from decisis.client.opening import connect, open  # noqa: A004
 from decisis.model.batches import Batch
-from decisis.model.catalog import Captured, PluginInfo
 from decisis.model.decisions import (
     Approval,
     Assessment,
@@ -39,9 +38,10 @@ from decisis.model.orgs import (
     Team,
     Token,
 )
+from decisis.model.plugin_info import Captured, PluginInfo
 from decisis.model.precedents import Hit, Why
 from decisis.model.queries import Page
-from decisis.model.trail import AuditEntry
+from decisis.model.trail.entries import AuditEntry
 
 __all__ = [
     "Approval",

@@ -15,8 +15,8 @@ from pathlib import Path
 from statistics import median
 
 import decisis
-from decisis.interfaces import opening
-from decisis.ledger.recording import write_decision
+from decisis.client import opening
+from decisis.ledger.records.recording import write_decision
 from decisis.model.scopes import Caller
 
 WORDS = ["".join(letters) for letters in itertools.product("bdkmt", "aeiou", "lnrs", "aeiou", "kt")]

@@ -23,9 +23,10 @@ import sqlalchemy
 import uvicorn
 from litestar import Litestar, get
 
-from decisis.interfaces import opening
-from decisis.ledger import operating, people
+from decisis.client import opening
+from decisis.ledger.accounts import members
 from decisis.model.scopes import Caller
+from decisis.operator.orgs import create_org
 from ledger import WORDS, draft
 
 sys.path.append(str(Path(__file__).parent.parent))
@@ -38,9 +39,9 @@ ROUNDS = 6
 
 def seed(service, name, size, rng):
     """An org's name, a token, and its decisions' ids."""
-    operating.create_org(service, name)
+    create_org(service, name)
     operator = service.ledger(Caller(name, operator=True))
-    operator._run(people.add_member, name="alice")
+    operator._run(members.add_member, name="alice")
     token, ids = operator.admin.create_token(member="alice").token, []
     ledger = service.ledger(Caller(name, token=token))
     for start in range(0, size, 1000):

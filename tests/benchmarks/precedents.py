@@ -18,8 +18,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import decisis
-from decisis.interfaces import opening
-from decisis.ledger.recording import write_decision
+from decisis.client import opening
+from decisis.ledger.records.recording import write_decision
 from decisis.model.scopes import Caller
 from ledger import in_turn
 

@@ -10,8 +10,9 @@ import tempfile
 import time
 
 import decisis
-from decisis.interfaces import bearing, opening
-from decisis.ledger.recording import write_decision
+from decisis.client import opening
+from decisis.interfaces import bearing
+from decisis.ledger.records.recording import write_decision
 from decisis.model.scopes import Caller
 from ledger import WORDS, in_turn, show
 

@@ -15,8 +15,9 @@ from sqlalchemy import Engine, event
 from sqlalchemy.exc import OperationalError
 
 from decisis import Conflict, Unavailable, every
-from decisis.store import schema, tables
-from decisis.store.engine import Database
+from decisis.store import tables
+from decisis.store.db import schema
+from decisis.store.db.engine import Database
 
 PLAIN = {"question": "Which queue?", "because": "We need replay."}
 

@@ -12,7 +12,7 @@ import uvicorn
 from click.testing import CliRunner
 
 import decisis
-from decisis.interfaces import opening
+from decisis.client import opening
 from decisis.interfaces.cli import cli
 from decisis.interfaces.http.app import create_app
 from support import notes

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from decisis.ledger.api import Ledger
+from decisis.client.ledger import Ledger
 from decisis.model import limits
 from decisis.model.decisions import Decision
 from decisis.model.precedents import Hit

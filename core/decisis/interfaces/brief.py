@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from decisis.client.ledger import Ledger
 from decisis.interfaces import bearing, project
 from decisis.interfaces.quoting import NOTICE, card, encode, tokens_in
-from decisis.ledger.api import Ledger
 from decisis.model import ids, limits
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity

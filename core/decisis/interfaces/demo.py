@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from decisis.ledger import operating, people
-from decisis.ledger.service import Service
+from decisis.client.service import Service
+from decisis.ledger.accounts import members
 from decisis.model.scopes import Caller
+from decisis.operator import orgs
 
 
 class Demo(NamedTuple):
@@ -21,10 +22,10 @@ def load(service: Service) -> Demo:
     # The story uses the types of the built-in plugins, so it is kept with them.
     story = yaml.safe_load((files("decisis_plugins") / "demo.yaml").read_bytes())
     org = story["org"]
-    operating.create_org(service, org)
+    orgs.create_org(service, org)
     for name, member in story["members"].items():
         with service.work(Caller(org, operator=True), "writes") as work:
-            people.add_member(work, people.AddMember(name=name, **member))
+            members.add_member(work, members.AddMember(name=name, **member))
     for step in story["steps"]:
         caller = Caller(org, member=step.pop("by"), agent=step.pop("agent", None))
         [(method, given)] = step.items()

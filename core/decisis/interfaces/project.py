@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from decisis.interfaces.settings import HOME
+from decisis.client.settings import HOME
 from decisis.model.base import quoted
 from decisis.model.errors import Invalid
 

@@ -8,14 +8,14 @@ from decisis.model.graph import Edge, Graph, GraphQuery, Node
 from decisis.model.precedents import Document
 from decisis.model.scopes import Scope
 from decisis.model.vocabulary import DecisionType, EntityType, Relation
+from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.hooks import API_VERSION, hookimpl
 from decisis.plugin.importers import Found, Importer, Skipped
-from decisis.plugin.offerings import Algorithm, Event, Report
 from decisis.plugin.search import Candidate, Search, SearchBackend
 from decisis.plugin.sources import Failed, Source
 
 if TYPE_CHECKING:
-    from decisis.ledger.api import Ledger
+    from decisis.client.ledger import Ledger
 
 __all__ = [
     "API_VERSION",

@@ -10,8 +10,8 @@ import pluggy
 from pydantic import BaseModel
 
 from decisis.model.vocabulary import Term
+from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.importers import Importer
-from decisis.plugin.offerings import Algorithm, Event, Report
 from decisis.plugin.search import SearchBackend
 
 API_VERSION = 1

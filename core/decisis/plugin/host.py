@@ -15,9 +15,9 @@ from decisis.model import ids
 from decisis.model.base import did_you_mean
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.vocabulary import CORE_TERMS, DECISION, DecisionType, EntityType, Relation
+from decisis.plugin.actions import Algorithm, Event, Offered, Report
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
-from decisis.plugin.offerings import Algorithm, Event, Offered, Report
 from decisis.plugin.search import SearchBackend
 
 ENTRY_POINTS = "decisis.plugins"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from decisis.plugin.sources import Failed, Source
 
 if TYPE_CHECKING:
-    from decisis.ledger.api import Ledger
+    from decisis.client.ledger import Ledger
     from decisis.model.decisions import Decision
 
 

@@ -8,16 +8,16 @@ from sqlalchemy.exc import IntegrityError
 
 from decisis.model.errors import Conflict
 from decisis.model.fields import stamp
-from decisis.model.operations import CreateOrg, Operation
 from decisis.model.orgs import OrgSettings
 from decisis.model.scopes import Caller
-from decisis.model.trail import Actor, Head, seal
-from decisis.store.apply import apply
-from decisis.store.apply_orgs import move_head
-from decisis.store.engine import Database
-from decisis.store.reads import Reader
-from decisis.store.rows import Rows
+from decisis.model.trail.entries import Actor, Head, seal
+from decisis.model.trail.operations import CreateOrg, Operation
+from decisis.store.db.engine import Database
+from decisis.store.db.rows import Rows
+from decisis.store.read.reader import Reader
 from decisis.store.visibility import OPERATOR
+from decisis.store.write.apply import apply
+from decisis.store.write.apply_orgs import move_head
 
 
 class Writer:

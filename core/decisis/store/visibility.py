@@ -15,8 +15,8 @@ from decisis.model.errors import NotFound, Unauthorized
 from decisis.model.fields import stamp
 from decisis.model.scopes import ORG as WHOLE_ORG
 from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, private_to
-from decisis.store.dialects import among
-from decisis.store.rows import ORG, AnyRow, Rows
+from decisis.store.db.dialects import among
+from decisis.store.db.rows import ORG, AnyRow, Rows
 from decisis.store.tables import links, members, orgs, records, tokens, trail
 
 OPERATOR = "operator"

@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 
 import pytest
 
-from decisis.ledger import operating
-from decisis.ledger.api import Ledger, every
-from decisis.ledger.service import Service
-from decisis.model.catalog import Offering, PluginInfo
+from decisis.client.ledger import Ledger, every
+from decisis.client.service import Service
 from decisis.model.errors import Forbidden, Invalid
 from decisis.model.imports import ImportReport
+from decisis.model.plugin_info import Offering, PluginInfo
 from decisis.model.scopes import Caller
+from decisis.operator import orgs
+from decisis.plugin.actions import Algorithm, Report
 from decisis.plugin.importers import Importer
-from decisis.plugin.offerings import Algorithm, Report
 from decisis.plugin.sources import Source
 from decisis.testing import probes
 from decisis.testing.worlds import ORG, World
@@ -59,7 +59,7 @@ class Contract:
         bare = Service(folder)
         vars(bare.host)["plugins"] = []
         try:
-            operating.replay_trail(bare, operating.export_trail(world._service, ORG))
+            orgs.replay_trail(bare, orgs.export_trail(world._service, ORG))
             replayed = probes.records(bare.ledger(Caller(ORG, member="alice")))
         finally:
             bare.close()

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from decisis.ledger.api import Ledger, every
-from decisis.model.catalog import Offering
+from decisis.client.ledger import Ledger, every
 from decisis.model.errors import DecisisError, Invalid
+from decisis.model.plugin_info import Offering
 
 _COPIED = {
     *("key", "question", "because", "category", "type", "inputs", "conflicts", "tags", "paths"),

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import pytest
 
-from decisis.ledger.api import Ledger
+from decisis.client.ledger import Ledger
 from decisis.testing import probes
 from decisis.testing.contracts import Contract
 from decisis.testing.worlds import World

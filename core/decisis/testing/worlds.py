@@ -6,17 +6,18 @@ from typing import Self
 
 import pytest
 
-from decisis.ledger import operating, people
-from decisis.ledger.api import Ledger
-from decisis.ledger.service import Service
+from decisis.client.ledger import Ledger
+from decisis.client.service import Service
+from decisis.ledger.accounts import members
 from decisis.model.scopes import Caller
+from decisis.operator import orgs
 
 ORG = "example"
 MEMBERS = {
-    "alice": people.AddMember(name="alice", teams=["red"]),
-    "bob": people.AddMember(name="bob", teams=["blue"]),
-    "admin": people.AddMember(name="admin", role="admin"),
-    "reader": people.AddMember(name="reader", role="reader"),
+    "alice": members.AddMember(name="alice", teams=["red"]),
+    "bob": members.AddMember(name="bob", teams=["blue"]),
+    "admin": members.AddMember(name="admin", role="admin"),
+    "reader": members.AddMember(name="reader", role="reader"),
 }
 
 
@@ -31,10 +32,10 @@ class World:
         self, folder: Path, plugins: Mapping[str, object] | None = None, search: str = "tantivy"
     ) -> None:
         self._service = Service(folder, None, search, plugins)
-        operating.create_org(self._service, ORG, allow_public=True)
+        orgs.create_org(self._service, ORG, allow_public=True)
         with self._service.work(Caller(ORG, operator=True), "writes") as work:
             for member in MEMBERS.values():
-                people.add_member(work, member)
+                members.add_member(work, member)
         self.alice, self.bob, self.admin, self.reader = (
             self._service.ledger(Caller(ORG, member=name)) for name in MEMBERS
         )

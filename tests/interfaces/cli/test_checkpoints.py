@@ -109,7 +109,9 @@ EDITS = {
 
 
 def test_a_table_that_was_edited_behind_the_trails_back_is_caught(any_site, monkeypatch):
-    monkeypatch.setattr("decisis.store.archive.CHUNK", 3)  # so that a table takes several reads
+    monkeypatch.setattr(
+        "decisis.store.unscoped.archive.CHUNK", 3
+    )  # so that a table takes several reads
     step = 3 if any_site.database_url else 1  # the engines share the code that compares
     for edit, complaint in list(EDITS.items())[::step]:
         org = any_site.org()

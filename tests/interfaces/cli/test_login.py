@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from decisis.interfaces import logins
+from decisis.client import logins
 from support.sites import Site
 
 

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from decisis.client.service import Service
 from decisis.interfaces.http.app import create_app
-from decisis.ledger.service import Service
 from decisis.model import limits
 
 DRAFT = {"question": "Which queue?", "because": "We need replay."}

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 
-from decisis.interfaces import opening
-from decisis.store import receipts
+from decisis.client import opening
+from decisis.store.accounts import receipts
 
 DRAFT = {"question": "Which queue?", "because": "We need replay."}
 KEY = {"Idempotency-Key": "first"}

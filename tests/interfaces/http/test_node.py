@@ -15,8 +15,8 @@ import uvicorn
 from filelock import FileLock
 
 import decisis
-from decisis.interfaces import opening
-from decisis.interfaces.http import lanes, logs
+from decisis.client import opening
+from decisis.interfaces.http import concurrency_limit, logs
 from decisis.interfaces.http.node import create_node
 from decisis.model.scopes import Caller
 from support.markers import MARKER
@@ -57,7 +57,7 @@ def statuses(caller, count, path="decisions"):
 
 def test_each_token_has_an_allowance_that_refills(site, start, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 1000.0)
-    monkeypatch.setattr("decisis.interfaces.http.throttle.time", clock)
+    monkeypatch.setattr("decisis.interfaces.http.rate_limit.time", clock)
     url, (org, token) = start(site, RATE_LIMIT=4), new_org(site)
     with client(url, org, token) as busy, client(url, org, site.token(org, "alice")) as other:
         assert statuses(busy, 5) == [200] * 4 + [429]
@@ -120,7 +120,7 @@ def test_a_failure_is_logged_under_its_requests_id_and_without_secrets(
     def fail(*_):
         raise RuntimeError(f"a bug that mentions {token}")
 
-    monkeypatch.setattr("decisis.store.listing.decisions", fail)
+    monkeypatch.setattr("decisis.store.read.listing.decisions", fail)
     with client(url, org, token) as member:
         reply = member.get(f"decisions?key={MARKER}", headers={"X-Request-Id": "trace-1"})
         unfit = member.get("me", headers={"X-Request-Id": "two words"})
@@ -152,8 +152,8 @@ def long_write(site, org):
 @pytest.mark.parametrize("blocked_by", [index_being_built, long_write])
 def test_an_org_that_is_blocked_delays_no_other(postgres_site, start, monkeypatch, blocked_by):
     """More requests pile up than the node has threads, and the one too many is turned away."""
-    monkeypatch.setattr(lanes, "QUEUE", 20)
-    site, count = postgres_site, lanes.WIDTH + 20 + 1
+    monkeypatch.setattr(concurrency_limit, "QUEUE", 20)
+    site, count = postgres_site, concurrency_limit.WIDTH + 20 + 1
     url, blocked_org, other_org = start(site), new_org(site), new_org(site)
     with client(url, *blocked_org) as blocked, client(url, *other_org) as other:
         with ThreadPoolExecutor(count) as pool, blocked_by(site, blocked_org[0]) as (path, body):
@@ -172,7 +172,7 @@ def test_a_client_that_is_slow_to_send_holds_no_lane(site, start):
     url, (org, token) = start(site), new_org(site)
     head = f"POST /v1/orgs/{org}/decisions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n"
     with client(url, org, token) as member:
-        for _ in range(lanes.WIDTH):
+        for _ in range(concurrency_limit.WIDTH):
             slow = site.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(url).port)))
             slow.sendall(f"{head}Content-Length: 100\r\n\r\n{{".encode())
         member.get("me")

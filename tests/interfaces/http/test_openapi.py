@@ -8,7 +8,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from decisis.interfaces.routes import ROUTES
+from decisis.client.routes import ROUTES
 from support.nodes import client
 from support.sites import Site
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import CHECKS, load_all_checks
 
-from decisis.interfaces.client import LONGEST_ADDRESS
+from decisis.client.remote import LONGEST_ADDRESS
 from support.sites import Site
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 import decisis
-from decisis.interfaces import opening
+from decisis.client import opening
 from decisis.interfaces.web.signin import one_time_link
 from support.pages import words
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from decisis.interfaces.cli import people
+from decisis.client.ledger import Ledger
+from decisis.interfaces.cli import accounts
 from decisis.interfaces.cli.commands import given, group, store
 from decisis.interfaces.cli.printing import answer, warn
-from decisis.ledger import operating
-from decisis.ledger.api import Ledger
-from decisis.ledger.people import add_member as add
+from decisis.ledger.accounts.members import add_member as add
 from decisis.model.scopes import Caller
+from decisis.operator import orgs
 
 
 @group()
@@ -24,7 +24,7 @@ def _operator(org: str) -> Ledger:
 
 
 def _act_on(context: click.Context, _: click.Parameter, org: str) -> None:
-    context.meta[people.AS_OPERATOR] = _operator(org).admin
+    context.meta[accounts.AS_OPERATOR] = _operator(org).admin
 
 
 def _for_any_org(original: click.Group) -> click.Group:
@@ -37,7 +37,9 @@ def _for_any_org(original: click.Group) -> click.Group:
     return mirror
 
 
-org, member, team, token = map(_for_any_org, (people.org, people.member, people.team, people.token))
+org, member, team, token = map(
+    _for_any_org, (accounts.org, accounts.member, accounts.team, accounts.token)
+)
 
 
 @org.command("create")
@@ -45,7 +47,7 @@ org, member, team, token = map(_for_any_org, (people.org, people.member, people.
 @click.option("--allow-public", is_flag=True, help="Let members publish records to anyone.")
 def create_org(name: str, allow_public: bool) -> None:
     """Create an org."""
-    operating.create_org(store(), name, allow_public=allow_public)
+    orgs.create_org(store(), name, allow_public=allow_public)
     next_step = f"Created {name}. Next: decisis admin member add {name} NAME --role admin"
     answer({"org": name}, lambda _: warn(next_step))
 
@@ -53,13 +55,13 @@ def create_org(name: str, allow_public: bool) -> None:
 @org.command("list")
 def list_orgs() -> None:
     """List the orgs in the store."""
-    answer(operating.org_names(store()), lambda names: click.echo("\n".join(names)))
+    answer(orgs.org_names(store()), lambda names: click.echo("\n".join(names)))
 
 
 @member.command("add")
 @click.argument("org_name", metavar="ORG")
 @click.argument("name")
-@people.member_options
+@accounts.member_options
 def add_member(org_name: str, **options: Any) -> None:
     """Add a member, with no invitation."""
     added = _operator(org_name)._run(add, **given(**options))
@@ -69,7 +71,7 @@ def add_member(org_name: str, **options: Any) -> None:
 @token.command("create")
 @click.argument("org_name", metavar="ORG")
 @click.argument("member", metavar="NAME")
-@people.token_options
+@accounts.token_options
 def create_token(org_name: str, **options: Any) -> None:
     """Create a token for a member, and print it this once."""
     made = _operator(org_name).admin.create_token(**given(**options))

@@ -2,8 +2,8 @@
 
 import click
 
+from decisis.interfaces.cli.actions import run_report
 from decisis.interfaces.cli.commands import command, given
-from decisis.interfaces.cli.offerings import run_report
 
 
 @command("whats-next")

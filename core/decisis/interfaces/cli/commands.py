@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from decisis.ledger.api import Ledger
-    from decisis.ledger.service import Service
+    from decisis.client.ledger import Ledger
+    from decisis.client.service import Service
 
 SHARED = ("json", "org", "as")
 
@@ -79,8 +79,8 @@ def flag(name: str) -> Any:
 
 def ledger(agent: str | None = None) -> "Ledger":
     """The ledger that the environment and the shared options choose. It closes with the command."""
-    from decisis.interfaces import logins, opening
-    from decisis.interfaces.settings import setting
+    from decisis.client import logins, opening
+    from decisis.client.settings import setting
 
     if server := logins.server(flag("org")):
         if flag("as"):
@@ -94,9 +94,9 @@ def ledger(agent: str | None = None) -> "Ledger":
 
 def say_empty(nothing: str, advice: str) -> None:
     """An answer may be empty because the command is not looking where the user thinks."""
-    from decisis.interfaces import logins
+    from decisis.client import logins
     from decisis.interfaces.cli.printing import warn
-    from decisis.ledger import operating
+    from decisis.operator import orgs
 
     if logins.server(flag("org")):
         me = ledger().me()
@@ -104,14 +104,14 @@ def say_empty(nothing: str, advice: str) -> None:
             advice = f"You are reading only the public records of {me.org}; see: decisis login"
     elif not (service := store()).exists:
         advice = f"There is no store in {service.home} yet. {advice}"
-    elif others := sorted(set(operating.org_names(service)) - {ledger().me().org}):
+    elif others := sorted(set(orgs.org_names(service)) - {ledger().me().org}):
         advice += f"\nThis store has other orgs; choose one with --org, such as {others[0]}."
     warn(f"{nothing}. {advice}")
 
 
 def store() -> "Service":
     """The store itself, for the operator's commands."""
-    from decisis.interfaces import opening
+    from decisis.client import opening
 
     service = opening.service()
     click.get_current_context().call_on_close(service.close)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from decisis.interfaces.cli import stories
+from decisis.client.service import Service
+from decisis.interfaces.cli import formatting
 from decisis.interfaces.cli.printing import say
 from decisis.interfaces.demo import Demo, load
-from decisis.ledger.service import Service
 from decisis.model.scopes import Caller
 
 _TRY_NEXT = (
@@ -40,7 +40,7 @@ def demo(serve: bool, port: int) -> None:
         ledger = service.ledger(Caller(story.org, member=name))
         teams = ", ".join(scope for scope in ledger.me().scopes if scope.startswith("team:"))
         say(f"\n{name} ({teams}) asks: {story.question}\n", bold=True, fg="cyan")
-        stories.hits(ledger.precedents(story.question, limit=2))
+        formatting.hits(ledger.precedents(story.question, limit=2))
     say("\nEach gets the rulings in force from the records that they may see, and no others.")
     _suggest(service, story)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from decisis.interfaces import logins
+from decisis.client import logins
 from decisis.interfaces.cli.commands import command, flag, ledger, store
 from decisis.interfaces.cli.printing import answer, say
-from decisis.ledger.diagnosis import Finding, diagnose
 from decisis.model.errors import DecisisError
+from decisis.operator.doctor import Finding, diagnose
 
 _COLOURS = {"warning": "yellow", "failed": "red"}
 

@@ -4,11 +4,11 @@ from typing import IO, Any
 
 import click
 
-from decisis.interfaces.cli import changing, inputs, stories
+from decisis.interfaces.cli import formatting, inputs, lifecycle
 from decisis.interfaces.cli.commands import command, given, group, ledger, stacked
-from decisis.interfaces.cli.finding import show_pages
+from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer
-from decisis.interfaces.cli.stories import headline
+from decisis.interfaces.cli.queries import show_pages
 
 _content = stacked(
     click.option("--body", metavar="TEXT", help="The rest of what there is to say."),
@@ -47,7 +47,7 @@ def create(file: IO[bytes] | None, fields: tuple[str, ...], **options: Any) -> N
 @click.option("--title")
 @_content
 @click.option("--note", metavar="TEXT", help="Why, for the history.")
-@changing.clear
+@lifecycle.clear
 def edit(
     reference: str,
     clear: tuple[str, ...],
@@ -56,7 +56,7 @@ def edit(
     **options: Any,
 ) -> None:
     """Edit an entity, or move it to another status."""
-    changes = inputs.json_object(file) | changing.cleared(clear)
+    changes = inputs.json_object(file) | lifecycle.cleared(clear)
     changes |= given(fields=inputs.pairs(fields) or None, **options)
     if not changes:
         raise click.UsageError("say what to change, such as --status done")
@@ -69,7 +69,7 @@ def edit(
 @inputs.paging
 def list_(**options: Any) -> None:
     """List entities, newest first."""
-    show_pages(ledger().entities, stories.entity_table, **options)
+    show_pages(ledger().entities, formatting.entity_table, **options)
 
 
 @command()
@@ -78,7 +78,7 @@ def list_(**options: Any) -> None:
 def link(source: str, relation: str, target: str, **options: Any) -> None:
     """Link two records, as in: decisis link dec-7k2m depends_on dec-3n8c"""
     made = ledger().link(source, relation, target, **given(**options))
-    answer(made, lambda link: stories.link_table([link]))
+    answer(made, lambda link: formatting.link_table([link]))
 
 
 @command()
@@ -86,7 +86,7 @@ def link(source: str, relation: str, target: str, **options: Any) -> None:
 def unlink(source: str, relation: str, target: str, scope: str | None) -> None:
     """Remove a link. The trail remembers it."""
     answer(
-        ledger().unlink(source, relation, target, scope), lambda link: stories.link_table([link])
+        ledger().unlink(source, relation, target, scope), lambda link: formatting.link_table([link])
     )
 
 
@@ -97,7 +97,7 @@ def unlink(source: str, relation: str, target: str, scope: str | None) -> None:
 @inputs.paging
 def links(**options: Any) -> None:
     """List links, newest first."""
-    show_pages(ledger().links, stories.link_table, **options)
+    show_pages(ledger().links, formatting.link_table, **options)
 
 
 @group()

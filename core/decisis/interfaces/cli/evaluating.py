@@ -2,11 +2,11 @@
 
 import click
 
+from decisis.client.ledger import every
+from decisis.client.settings import setting
 from decisis.interfaces.cli.commands import command, ledger
 from decisis.interfaces.cli.printing import answer, progress, say, table
-from decisis.interfaces.settings import setting
-from decisis.ledger.api import every
-from decisis.ledger.evaluation import Evaluation, evaluate
+from decisis.operator.evaluation import Evaluation, evaluate
 
 
 @command("eval")

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from decisis.client.ledger import every
 from decisis.interfaces.cli import inputs
 from decisis.interfaces.cli.commands import command, given, ledger
 from decisis.interfaces.cli.printing import answer, progress, say
-from decisis.ledger.api import every
 from decisis.model.errors import Invalid
 from decisis.plugin.host import Host
 from decisis.plugin.importers import Importer

@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 
 import click
 
-from decisis.interfaces import logins, opening
+from decisis.client import logins, opening
+from decisis.client.remote import address
+from decisis.client.settings import home, setting
 from decisis.interfaces.cli.commands import command, flag, ledger
 from decisis.interfaces.cli.printing import answer, outline, warn
-from decisis.interfaces.client import address
-from decisis.interfaces.settings import home, setting
 from decisis.model import tokens
 from decisis.model.errors import NotFound
 

@@ -8,7 +8,7 @@ import click
 from decisis.interfaces.cli import inputs, scaffold
 from decisis.interfaces.cli.commands import group, ledger
 from decisis.interfaces.cli.printing import answer, outline, say, warn
-from decisis.model.catalog import PluginInfo
+from decisis.model.plugin_info import PluginInfo
 
 
 @group(invoke_without_command=True)

@@ -6,8 +6,8 @@ import click
 
 from decisis.interfaces.cli import inputs
 from decisis.interfaces.cli.commands import command, given, ledger, stacked
+from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer
-from decisis.interfaces.cli.stories import headline
 
 _fields = stacked(
     click.option("--because", metavar="TEXT", help="Why it was decided so."),

@@ -5,11 +5,11 @@ from collections import Counter
 
 import click
 
+from decisis.client.ledger import Ledger, every
 from decisis.interfaces import bearing
-from decisis.interfaces.cli import stories
+from decisis.interfaces.cli import formatting
 from decisis.interfaces.cli.commands import command, flag, given, ledger
 from decisis.interfaces.cli.printing import answer, one_line, say, warn
-from decisis.ledger.api import Ledger, every
 from decisis.model.decisions import Decision
 from decisis.model.errors import Conflict, Invalid, NotFound
 from decisis.model.ids import short
@@ -58,12 +58,12 @@ def _rule_on(opened: Ledger, id_: str) -> str | None:
     except (Conflict, Invalid, NotFound) as error:
         warn(f"Left waiting: {error}")
         return "proposed"
-    stories.headline(ruled)
+    formatting.headline(ruled)
     return ruled.status
 
 
 def _show(opened: Ledger, proposal: Decision) -> None:
-    stories.story(opened, proposal)
+    formatting.story(opened, proposal)
     if close := bearing.close_to(opened, proposal):
         say()
         say("May repeat or replace", bold=True)

@@ -8,17 +8,19 @@ from typing import IO, Any
 
 import click
 
-from decisis.interfaces.cli import erasing, inputs
+from decisis.client.service import LOCAL
+from decisis.client.settings import setting
+from decisis.interfaces.cli import inputs
 from decisis.interfaces.cli.commands import flag, group, ledger, store
-from decisis.interfaces.cli.finding import show_pages
+from decisis.interfaces.cli.erasure import confirm, yes_option
 from decisis.interfaces.cli.printing import answer, progress, say, table
-from decisis.interfaces.settings import setting
-from decisis.ledger import erasure, operating
-from decisis.ledger.service import LOCAL
+from decisis.interfaces.cli.queries import show_pages
+from decisis.ledger.records import erasure
 from decisis.model.base import Model, parse
-from decisis.model.checkpoints import Checkpoint
 from decisis.model.scopes import OrgName
-from decisis.model.trail import AuditEntry, Head
+from decisis.model.trail.checkpoints import Checkpoint
+from decisis.model.trail.entries import AuditEntry, Head
+from decisis.operator import orgs
 
 
 class _Org(Model):
@@ -60,7 +62,7 @@ def list_(**options: Any) -> None:
 @trail.command()
 def export() -> None:
     """Print an org's whole trail as JSON Lines. It holds every scope's records."""
-    lines = operating.export_trail(store(), _org())
+    lines = orgs.export_trail(store(), _org())
     sys.stdout.buffer.writelines(lines if sys.stdout.isatty() else progress(lines, "Exporting"))
     sys.stdout.flush()
 
@@ -70,8 +72,8 @@ def export() -> None:
 def checkpoint(every: bool) -> None:
     """Print a line that fixes the trail as it is now. Keep it away from the database."""
     service = store()
-    orgs = operating.org_names(service) if every else [_org()]
-    points = [operating.checkpoint(service, org) for org in orgs]
+    names = orgs.org_names(service) if every else [_org()]
+    points = [orgs.checkpoint(service, org) for org in names]
     results = [point._asdict() | {"checkpoint": str(point)} for point in points]
     answer(results if every else results[0], lambda _: click.echo("\n".join(map(str, points))))
 
@@ -82,7 +84,7 @@ def verify(checkpoints: list[Checkpoint]) -> None:
     """Check an org's trail against its hashes, and the tables against the trail."""
     named = {point.org for point in checkpoints}
     org = flag("org") or (named.pop() if len(named) == 1 else _org())
-    _report("Verified", org, operating.verify_trail(store(), org, checkpoints))
+    _report("Verified", org, orgs.verify_trail(store(), org, checkpoints))
 
 
 @trail.command()
@@ -90,16 +92,16 @@ def verify(checkpoints: list[Checkpoint]) -> None:
 @_checkpoints
 def replay(file: IO[bytes], checkpoints: list[Checkpoint]) -> None:
     """Rebuild an org from an exported trail, in a store that does not have that org."""
-    _report("Replayed", *operating.replay_trail(store(), progress(file, "Replaying"), checkpoints))
+    _report("Replayed", *orgs.replay_trail(store(), progress(file, "Replaying"), checkpoints))
 
 
 @trail.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@erasing.yes
+@yes_option
 def erase(ids: Sequence[str], yes: bool) -> None:
     """Erase records of any scope, even those that are private to someone."""
-    service, org, named = operating.existing(store()), _org(), ", ".join(ids)
-    erasing.confirm(f"{named} in {org}", yes=yes)
+    service, org, named = orgs.existing(store()), _org(), ", ".join(ids)
+    confirm(f"{named} in {org}", yes=yes)
     erasure.erase_as_operator(service, org, ids)
     answer({"org": org, "erased": ids}, lambda _: say(f"Erased {named}."))
 
@@ -109,9 +111,9 @@ def erase(ids: Sequence[str], yes: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="Count, and drop nothing.")
 def expire(every: bool, dry_run: bool) -> None:
     """Drop detail that is older than the org's retention_days. A server does this each hour."""
-    service = operating.existing(store())
-    orgs = operating.org_names(service) if every else [_org()]
-    count = sum(erasure.drop_old_detail(service, org, dry_run=dry_run) for org in orgs)
+    service = orgs.existing(store())
+    names = orgs.org_names(service) if every else [_org()]
+    count = sum(erasure.drop_old_detail(service, org, dry_run=dry_run) for org in names)
     told = f"{'Would drop' if dry_run else 'Dropped'} the detail of {count:,} decision(s)."
     answer({"decisions": count, "dry_run": dry_run}, lambda _: say(told))
 

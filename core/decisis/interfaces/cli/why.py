@@ -7,8 +7,8 @@ import click
 
 from decisis.interfaces import bearing, project
 from decisis.interfaces.cli.commands import command, ledger
+from decisis.interfaces.cli.formatting import by
 from decisis.interfaces.cli.printing import answer, one_line, say, warn
-from decisis.interfaces.cli.stories import by
 from decisis.model import globs, ids, limits
 from decisis.model.decisions import Decision
 

@@ -10,10 +10,10 @@ from litestar.exceptions import HTTPException
 from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel
 
-from decisis.interfaces.routes import AGENT_HEADER, IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
-from decisis.ledger import idempotency
-from decisis.ledger.reading import get_me
-from decisis.ledger.service import Service
+from decisis.client.routes import AGENT_HEADER, IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
+from decisis.client.service import Service
+from decisis.ledger.records.queries import get_me
+from decisis.ledger.runtime import idempotency
 from decisis.model import tokens
 from decisis.model.base import parse, read_json
 from decisis.model.errors import Invalid, TooLarge, Unauthorized

@@ -2,10 +2,10 @@
 
 from litestar import Litestar
 
+from decisis.client.service import Service
 from decisis.interfaces.http import api, health, openapi, problems
 from decisis.interfaces.mcp import endpoint
 from decisis.interfaces.web import site
-from decisis.ledger.service import Service
 from decisis.model import limits
 
 

@@ -4,8 +4,8 @@ from anyio import CapacityLimiter, to_thread
 from litestar import route
 from litestar.handlers import HTTPRouteHandler
 
-from decisis.ledger import operating
-from decisis.ledger.service import Service
+from decisis.client.service import Service
+from decisis.operator import orgs
 
 PATHS = ("/healthz", "/readyz")
 
@@ -19,7 +19,7 @@ def handlers(service: Service) -> list[HTTPRouteHandler]:
 
     @route("/readyz", http_method=["GET", "HEAD"])
     async def ready() -> dict[str, str]:
-        await to_thread.run_sync(operating.must_be_ready, service, limiter=own_thread)
+        await to_thread.run_sync(orgs.must_be_ready, service, limiter=own_thread)
         return {"status": "ok"}
 
     return [alive, ready]

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 
 from decisis.interfaces.http import health
-from decisis.interfaces.http.exchanges import Exchange, Next
+from decisis.interfaces.http.asgi_context import Exchange, Next
 from decisis.model.fields import stamp
 from decisis.model.scopes import is_org_name
 

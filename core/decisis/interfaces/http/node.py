@@ -14,16 +14,16 @@ import uvicorn
 from anyio import to_thread
 from uvicorn.supervisors import Multiprocess
 
-from decisis.interfaces import opening, settings
+from decisis.client import opening, settings
+from decisis.client.service import Service
 from decisis.interfaces.http import logs, metrics
 from decisis.interfaces.http.app import create_app
-from decisis.interfaces.http.exchanges import Exchange, Layer, Message, Receive, Send
-from decisis.interfaces.http.lanes import Lanes
-from decisis.interfaces.http.throttle import Throttle
-from decisis.ledger import operating
-from decisis.ledger.housekeeping import housekeeping
-from decisis.ledger.service import Service
+from decisis.interfaces.http.asgi_context import Exchange, Layer, Message, Receive, Send
+from decisis.interfaces.http.concurrency_limit import Lanes
+from decisis.interfaces.http.rate_limit import Throttle
 from decisis.model.errors import Unavailable
+from decisis.operator import orgs
+from decisis.operator.background import housekeeping
 
 RATE_LIMIT = 6_000
 STATEMENT_SECONDS = 30
@@ -50,7 +50,7 @@ def create_node(service: Service) -> Callable[[Message, Receive, Send], Awaitabl
         if scope["type"] == "http":
             await through(layers, Exchange(scope, receive, send))
             return
-        to_thread.current_default_thread_limiter().total_tokens = operating.THREADS
+        to_thread.current_default_thread_limiter().total_tokens = orgs.THREADS
         with ExitStack() as running:
             running.enter_context(housekeeping(service))
             app.on_shutdown.insert(0, running.close)  # before the store is closed

@@ -14,17 +14,17 @@ from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from decisis.client.routes import PREFIX, ROUTES, Route
+from decisis.client.service import Service
 from decisis.interfaces.http.api import ME
 from decisis.interfaces.http.problems import Problem
-from decisis.interfaces.routes import PREFIX, ROUTES, Route
-from decisis.ledger import extensions, graph
-from decisis.ledger.service import Service
+from decisis.ledger.plugins import actions, algorithms
 from decisis.model.graph import GraphAnswer
+from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.host import Host
-from decisis.plugin.offerings import Algorithm, Event, Report
 
 Json = dict[str, Any]
-_OFFERED = {extensions.capture: Event, extensions.report: Report, graph.run_algorithm: Algorithm}
+_OFFERED = {actions.capture: Event, actions.report: Report, algorithms.run_algorithm: Algorithm}
 _TAGS = {"join": "invitations", "batch": "records", "me": "members"}
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from decisis.interfaces.quoting import Json
 from decisis.model.base import did_you_mean, quoted
-from decisis.model.catalog import Offering, PluginInfo
 from decisis.model.errors import NotFound
+from decisis.model.plugin_info import Offering, PluginInfo
 
 _NAMES_INSIDE = ("properties", "$defs")
 _DATA_INSIDE = ("default", "enum", "const", "examples")

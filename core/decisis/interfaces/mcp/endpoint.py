@@ -12,9 +12,9 @@ from litestar import Request, asgi
 from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
+from decisis.client.service import Service
 from decisis.interfaces.http.api import caller_of
 from decisis.interfaces.mcp import AGENT
-from decisis.ledger.service import Service
 from decisis.model import tokens
 from decisis.model.errors import Unauthorized
 

@@ -14,9 +14,9 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from decisis.client.ledger import Ledger
 from decisis.interfaces import project
 from decisis.interfaces.mcp import catalog, tools
-from decisis.ledger.api import Ledger
 from decisis.model import limits
 from decisis.model.errors import DecisisError
 

@@ -11,10 +11,10 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from decisis.client.ledger import Ledger
 from decisis.interfaces import bearing, quoting
 from decisis.interfaces.mcp import catalog
 from decisis.interfaces.quoting import Json, card, filled
-from decisis.ledger.api import Ledger
 from decisis.model.base import Model, did_you_mean, parse, quoted
 from decisis.model.decisions import Decision
 from decisis.model.errors import DecisisError, NotFound

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from decisis.interfaces.web.visit import Fields
+from decisis.interfaces.web.context import Fields
 from decisis.model.base import read_json
 from decisis.model.errors import Invalid
 

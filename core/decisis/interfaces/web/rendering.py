@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from decisis.interfaces.web import prose, shapes, titles
-from decisis.interfaces.web.visit import Page, url
+from decisis.interfaces.web import json_layout, markup, titles
+from decisis.interfaces.web.context import Page, url
 from decisis.model import ids, limits
 from decisis.model.decisions import Decision
 from decisis.model.orgs import Me
@@ -75,16 +75,16 @@ def _environment() -> Environment:
     environment.globals["request_limit"] = limits.REQUEST_BYTES >> 20
     environment.tests |= {
         "record": titles.is_record,
-        "followable": prose.is_followable,
+        "followable": markup.is_followable,
         "timestamp": _TIMESTAMP.fullmatch,
     }
     environment.filters |= {
-        "markdown": prose.markdown,
-        "excerpt": prose.excerpt,
-        "marked": prose.marked,
+        "markdown": markup.markdown,
+        "excerpt": markup.excerpt,
+        "marked": markup.marked,
         "short": ids.short,
         "gist": _gist,
-        "columns": shapes.columns,
+        "columns": json_layout.columns,
         "first_line": lambda text: text.partition("\n")[0],
         "day": _day,
         "words": words,
@@ -112,12 +112,12 @@ def _sentence(message: str) -> str:
 def _gist(decision: Decision, words: Sequence[str]) -> str:
     """The reason, unless the words that matched are only to be seen elsewhere."""
     headline = f"{decision.question} {decision.chosen or ''} {decision.because}"
-    if words and not prose.holds(headline, words):
+    if words and not markup.holds(headline, words):
         texts = [decision.body, decision.outcome_summary]
         texts += [t for o in decision.options for t in (o.label, o.summary, *o.pros, *o.cons)]
-        if found := next((text for text in texts if text and prose.holds(text, words)), None):
-            return prose.excerpt(found, words)
-    reason = prose.excerpt(decision.because, words)
+        if found := next((text for text in texts if text and markup.holds(text, words)), None):
+            return markup.excerpt(found, words)
+    reason = markup.excerpt(decision.because, words)
     # An ADR's reason is often the rest of a sentence: "Chosen option: X, because it is…"
     return f"because {reason}" if decision.chosen and reason[:1].islower() else reason
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from decisis.interfaces.web.visit import Page, Redirect, Visit, url, within
-from decisis.ledger.service import Service
+from decisis.client.service import Service
+from decisis.interfaces.web.context import Page, Redirect, Visit, url, within
 from decisis.model import tokens
 from decisis.model.errors import NotFound, Unauthorized
 from decisis.model.scopes import Caller

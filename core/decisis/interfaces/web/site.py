@@ -3,12 +3,12 @@
 from litestar import Response, get
 from litestar.handlers import HTTPRouteHandler
 
+from decisis.client.service import Service
 from decisis.interfaces.http.api import AnyRequest
-from decisis.interfaces.web import answering, protection, rendering, signin
-from decisis.interfaces.web.answering import View
-from decisis.interfaces.web.views import agenda, home, offerings, recording, records, settings
-from decisis.interfaces.web.visit import Page, Redirect, Visit, url
-from decisis.ledger.service import Service
+from decisis.interfaces.web import dispatch, rendering, security, signin
+from decisis.interfaces.web.context import Page, Redirect, Visit, url
+from decisis.interfaces.web.dispatch import View
+from decisis.interfaces.web.views import actions, home, recording, records, settings, whats_next
 from decisis.model.errors import NotFound
 
 
@@ -19,15 +19,15 @@ def _no_such_page(visit: Visit) -> Page:
 PAGES: dict[str, tuple[View | None, View | None]] = {
     # Under /orgs/{org}: the view that shows it, and the one that takes its form.
     "": (home.show, None),
-    "/decisions/{id:str}": (records.decision, agenda.rule),
+    "/decisions/{id:str}": (records.decision, whats_next.rule),
     "/decisions/{id:str}/supersede": (recording.show, recording.submit),
     "/entities/{id:str}": (records.entity, None),
     "/record": (recording.show, recording.submit),
     "/record/precedents": (None, recording.precedents),
-    "/whats-next": (agenda.show, None),
-    "/reports": (offerings.index, None),
-    "/reports/{name:str}": (offerings.report, None),
-    "/graph/{name:str}": (offerings.algorithm, None),
+    "/whats-next": (whats_next.show, None),
+    "/reports": (actions.index, None),
+    "/reports/{name:str}": (actions.report, None),
+    "/graph/{name:str}": (actions.algorithm, None),
     "/settings/{section:str}": (settings.show, settings.submit),
     "/sign-out": (None, signin.sign_out),
     "/{other:path}": (_no_such_page, None),
@@ -38,21 +38,21 @@ def handlers(service: Service) -> list[HTTPRouteHandler]:
     pages = PAGES | {"/sign-in": (signin.show, signin.submitter(service))}
     return [
         *(
-            answering.handler(service, "/orgs/{org:str}" + path, method, view)
+            dispatch.handler(service, "/orgs/{org:str}" + path, method, view)
             for path, views in pages.items()
             for method, view in zip(("GET", "POST"), views, strict=True)
             if view
         ),
-        answering.handler(service, "/sign-in", "GET", signin.show),
-        answering.handler(service, "/sign-in", "POST", signin.submitter(service)),
+        dispatch.handler(service, "/sign-in", "GET", signin.show),
+        dispatch.handler(service, "/sign-in", "POST", signin.submitter(service)),
         get("/")(_front_door),
         get("/static/{name:str}")(_asset),
     ]
 
 
 async def _front_door(request: AnyRequest) -> Response[bytes]:
-    orgs = protection.orgs_signed_in(request)
-    return answering.redirect(Redirect(url(orgs[-1]) if orgs else "/sign-in"))
+    orgs = security.orgs_signed_in(request)
+    return dispatch.redirect(Redirect(url(orgs[-1]) if orgs else "/sign-in"))
 
 
 async def _asset(request: AnyRequest) -> Response[bytes]:
@@ -62,4 +62,4 @@ async def _asset(request: AnyRequest) -> Response[bytes]:
     # While nodes are upgraded in turn, an old one must not fill a cache under a new address.
     is_current = request.query_params.get("v") == asset.version
     caching = {"Cache-Control": "max-age=31536000, immutable" if is_current else "no-cache"}
-    return Response(asset.content, media_type=asset.type, headers=protection.HEADERS | caching)
+    return Response(asset.content, media_type=asset.type, headers=security.HEADERS | caching)

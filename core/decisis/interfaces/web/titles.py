@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from decisis.ledger.api import Ledger
+from decisis.client.ledger import Ledger
 from decisis.model import ids, limits
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity

@@ -3,7 +3,7 @@
 from typing import Any, get_args
 
 from decisis.interfaces.web import titles
-from decisis.interfaces.web.visit import Page, Visit
+from decisis.interfaces.web.context import Page, Visit
 from decisis.model.decisions import Category, Status
 from decisis.model.errors import Invalid
 

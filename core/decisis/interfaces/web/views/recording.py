@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from decisis.interfaces.web import titles
+from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, Visit
 from decisis.interfaces.web.views.home import CATEGORIES
-from decisis.interfaces.web.visit import REFUSALS, Fields, Page, Redirect, Visit
 from decisis.model.decisions import Decision
 from decisis.model.errors import DecisisError, Forbidden, Invalid
 from decisis.model.scopes import PRIVATE, covers

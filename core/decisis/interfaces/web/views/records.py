@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from decisis.interfaces.web import drawing, titles
-from decisis.interfaces.web.views.offerings import offered
-from decisis.interfaces.web.visit import Page, Visit
+from decisis.interfaces.web.context import Page, Visit
+from decisis.interfaces.web.views.actions import offered
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity
 from decisis.model.graph import Edge

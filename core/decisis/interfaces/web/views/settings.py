@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from decisis.client.ledger import Ledger
 from decisis.interfaces.web import forms
-from decisis.interfaces.web.visit import REFUSALS, Fields, Page, Redirect, Visit
-from decisis.ledger.api import Ledger
-from decisis.ledger.extensions import json_schema
+from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, Visit
+from decisis.ledger.plugins.actions import json_schema
 from decisis.model.errors import Forbidden, Invalid, NotFound
 from decisis.model.orgs import OrgSettings
 

@@ -1,0 +1,291 @@
+"""The ledger as programs and plugins use it. Each method is one use case, here or on a server.
+
+A method imports its use case when it is called, so that a command loads only the few that it needs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+
+from decisis.model import limits
+from decisis.model.base import parse
+from decisis.model.errors import NotFound
+from decisis.model.vocabulary import SESSION
+
+if TYPE_CHECKING:
+    from decisis.client.admin import Admin
+    from decisis.ledger.runtime.unit_of_work import Reply, Request, UseCase
+    from decisis.model.batches import Batch
+    from decisis.model.decisions import Decision
+    from decisis.model.entities import Entity, Link
+    from decisis.model.graph import GraphAnswer
+    from decisis.model.imports import ImportReport, ItemResult
+    from decisis.model.orgs import Me
+    from decisis.model.plugin_info import Captured, PluginInfo
+    from decisis.model.precedents import Hit
+    from decisis.model.queries import Page
+    from decisis.model.trail.entries import AuditEntry
+    from decisis.plugin.importers import Finding
+
+T = TypeVar("T")
+
+
+class Runner(Protocol):
+    """Runs use cases: in a transaction each, within one that is open, or over HTTP."""
+
+    def run(self, use_case: UseCase[Request, Reply], request: Request) -> Reply: ...
+
+    def close(self) -> None: ...
+
+
+class Ledger:
+    """One org's decisions, as one caller sees them. Get one from `open` or `connect`.
+
+    A `reference` is an id, an unambiguous start of one, or `TYPE:KEY`. A method that is refused
+    raises a `DecisisError` and writes nothing. docs/python.md lists the fields and filters.
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+
+    @property
+    def admin(self) -> Admin:
+        """The org's settings, members, teams, invitations and tokens."""
+        from decisis.client.admin import Admin
+
+        return Admin(self._run)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def _run(self, use_case: UseCase[Any, Reply], /, **fields: Any) -> Reply:
+        return self._runner.run(use_case, parse(use_case.request, fields))
+
+    # Decisions
+
+    def record(self, /, **fields: Any) -> Decision:
+        """Record a decision. Only `question` and `because` are required."""
+        from decisis.ledger.records.recording import record_decision
+
+        return self._run(record_decision, **fields)
+
+    def supersede(self, reference: str, /, **fields: Any) -> Decision:
+        """Record a decision in place of another, by default with its question and scope."""
+        old = self.decision(reference)
+        kept = {"question": old.question, "scope": old.scope, "category": old.category}
+        return self.record(
+            **kept | fields | {"supersedes": [old.id, *fields.get("supersedes", ())]}
+        )
+
+    def precedents(self, text: str | None = None, **query: Any) -> list[Hit]:
+        """The decisions most worth reading: by `text`, `subject` or `inputs`, with filters."""
+        from decisis.ledger.records.precedents import find_precedents
+
+        return self._run(find_precedents, text=text, **query).items
+
+    def decision(self, reference: str) -> Decision:
+        from decisis.ledger.records.queries import get_decision
+
+        return self._run(get_decision, id=reference)
+
+    def decisions(self, **filters: Any) -> Page[Decision]:
+        """A page of decisions, the most recently decided first."""
+        from decisis.ledger.records.queries import list_decisions
+
+        return self._run(list_decisions, **filters)
+
+    def accept(self, reference: str, note: str | None = None) -> Decision:
+        from decisis.ledger.records.lifecycle import accept_decision
+
+        return self._run(accept_decision, id=reference, note=note)
+
+    def reject(self, reference: str, note: str | None = None) -> Decision:
+        from decisis.ledger.records.lifecycle import reject_decision
+
+        return self._run(reject_decision, id=reference, note=note)
+
+    def deprecate(self, reference: str, note: str | None = None) -> Decision:
+        from decisis.ledger.records.lifecycle import deprecate_decision
+
+        return self._run(deprecate_decision, id=reference, note=note)
+
+    def amend(self, reference: str, /, **changes: Any) -> Decision:
+        """Correct a decision: None clears a field, and one that is not given stays."""
+        from decisis.ledger.records.lifecycle import amend_decision
+
+        return self._run(amend_decision, **changes | {"id": reference})
+
+    def assess(self, reference: str, rating: str, note: str | None = None) -> Decision:
+        """Say how a decision turned out: good, mixed or bad."""
+        from decisis.ledger.records.lifecycle import assess_decision
+
+        return self._run(assess_decision, id=reference, rating=rating, note=note)
+
+    def chain(self, reference: str) -> list[Decision]:
+        """A decision with those that it replaced and those that replaced it, oldest first."""
+        from decisis.ledger.records.supersession import get_chain
+
+        return self._run(get_chain, id=reference).items
+
+    # Entities, links and sessions
+
+    def create_entity(self, /, **fields: Any) -> Entity:
+        """Create an entity. Only `type` and `title` are required."""
+        from decisis.ledger.records.entities import create_entity
+
+        return self._run(create_entity, **fields)
+
+    def ensure_entity(self, /, *, type: str, key: str, scope: str = "org", **fields: Any) -> Entity:  # noqa: A002
+        """The entity with this key in this scope, as it stands; or a new one, titled by its key."""
+        known = self.entities(type=type, key=key, scope=scope).items
+        new = {"type": type, "key": key, "scope": scope, "title": key} | fields
+        return known[0] if known else self.create_entity(**new)
+
+    def edit_entity(self, reference: str, /, **changes: Any) -> Entity:
+        """Edit an entity: None clears a field, and one that is not given stays."""
+        from decisis.ledger.records.entities import edit_entity
+
+        return self._run(edit_entity, **changes | {"id": reference})
+
+    def entity(self, reference: str) -> Entity:
+        from decisis.ledger.records.queries import get_entity
+
+        return self._run(get_entity, id=reference)
+
+    def entities(self, **filters: Any) -> Page[Entity]:
+        from decisis.ledger.records.queries import list_entities
+
+        return self._run(list_entities, **filters)
+
+    def link(self, source: str, relation: str, target: str, **options: Any) -> Link:
+        from decisis.ledger.records.links import add_link
+
+        return self._run(add_link, source=source, relation=relation, target=target, **options)
+
+    def unlink(self, source: str, relation: str, target: str, scope: str | None = None) -> Link:
+        from decisis.ledger.records.links import remove_link
+
+        return self._run(remove_link, source=source, relation=relation, target=target, scope=scope)
+
+    def links(self, **filters: Any) -> Page[Link]:
+        from decisis.ledger.records.queries import list_links
+
+        return self._run(list_links, **filters)
+
+    def start_session(self, title: str, scope: str = "org") -> Entity:
+        """Start a stretch of work. Until it ends, what you record belongs to it."""
+        return self.create_entity(type=SESSION.name, title=title, scope=scope)
+
+    def end_session(self, summary: str | None = None, reference: str | None = None) -> Entity:
+        """End a session, by default your open one, saying what came of it."""
+        session = reference or self.me().session
+        if session is None:
+            raise NotFound("you have no open session; start one first")
+        return self.edit_entity(session, status="ended", **{"body": summary} if summary else {})
+
+    # Any record
+
+    def get(self, reference: str) -> Decision | Entity:
+        from decisis.ledger.records.queries import get_record
+
+        return self._run(get_record, reference=reference).root
+
+    def batch(self, /, **records: Any) -> Batch:
+        """Write lists of `entities`, `decisions` and `links`, in that order, all or nothing."""
+        from decisis.ledger.records.batches import write_batch
+
+        return self._run(write_batch, **records)
+
+    def move(self, reference: str, scope: str) -> Decision | Entity:
+        """Move a record to another scope, with its history and its own links."""
+        from decisis.ledger.records.moving import move_record
+
+        return self._run(move_record, id=reference, scope=scope).root
+
+    def erase(self, reference: str) -> Decision | Entity:
+        """Remove a record's words for good, from its history too. A tombstone stays."""
+        from decisis.ledger.records.erasure import erase_record
+
+        return self._run(erase_record, id=reference).root
+
+    def history(self, reference: str) -> list[AuditEntry]:
+        """All that happened to a record, oldest first."""
+        return list(every(self.trail, record=reference))[::-1]
+
+    def trail(self, **query: Any) -> Page[AuditEntry]:
+        """A page of the audit view. With `order="oldest"`, follow it forward from a cursor."""
+        from decisis.ledger.records.queries import list_trail
+
+        return self._run(list_trail, **query)
+
+    def me(self) -> Me:
+        from decisis.ledger.records.queries import get_me
+
+        return self._run(get_me)
+
+    # Plugins
+
+    def capture(self, source: str, event: str, /, **fields: Any) -> Captured:
+        """Send the plugin `source` an event, which it turns into records, all or nothing."""
+        from decisis.ledger.plugins.actions import capture
+
+        return self._run(capture, source=source, name=event, parameters=fields)
+
+    def report(self, name: str, /, **parameters: Any) -> dict[str, Any]:
+        """Run a plugin's report. The answer is JSON, in the shape that the report declares."""
+        from decisis.ledger.plugins.actions import report
+
+        return self._run(report, name=name, parameters=parameters).root
+
+    def graph(self, algorithm: str, /, **parameters: Any) -> GraphAnswer:
+        from decisis.ledger.plugins.algorithms import run_algorithm
+
+        return self._run(run_algorithm, name=algorithm, parameters=parameters)
+
+    def import_records(
+        self,
+        findings: Iterable[Finding],
+        *,
+        scope: str | None = None,
+        dry_run: bool = False,
+        importer: str | None = None,
+    ) -> ImportReport:
+        """Bring in what an importer finds, a batch a transaction. What fails is in the report."""
+
+        from decisis.importing.batch import import_batch, preview_batch
+        from decisis.importing.pipeline import Intake
+
+        def send(**batch: Any) -> list[ItemResult]:
+            use_case = preview_batch if dry_run else import_batch
+            return self._run(use_case, importer=importer, scope=scope, **batch).items
+
+        return Intake(send, scope, dry_run=dry_run).run(findings)
+
+    def plugins(self) -> list[PluginInfo]:
+        from decisis.ledger.plugins.actions import list_plugins
+
+        return self._run(list_plugins).items
+
+    def configure_plugin(
+        self, name: str, *, enabled: bool | None = None, settings: dict[str, Any] | None = None
+    ) -> PluginInfo:
+        from decisis.ledger.plugins.actions import configure_plugin
+
+        return self._run(configure_plugin, name=name, enabled=enabled, settings=settings)
+
+
+def every(listing: Callable[..., Page[T]], /, **filters: Any) -> Iterator[T]:
+    """Every item of a paged list, as in `every(ledger.decisions, tag="api")`."""
+    page = listing(**{"limit": limits.PAGE_ITEMS} | filters)
+    while page.items:
+        yield from page.items
+        if page.next_cursor is None:
+            return
+        page = listing(**{"limit": limits.PAGE_ITEMS} | filters | {"cursor": page.next_cursor})

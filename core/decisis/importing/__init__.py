@@ -1,0 +1,1 @@
+"""Importing records: batches, merging with earlier imports, and deferred references."""

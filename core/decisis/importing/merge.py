@@ -1,0 +1,314 @@
+"""How an imported record follows edits to its source.
+
+Three versions are compared: the source's, the store's, and the one last imported. Only what the
+source has changed since is taken, so a correction made here outlives the next import.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from decisis.ledger.records import supersession
+from decisis.ledger.runtime.permissions import must_own
+from decisis.ledger.runtime.unit_of_work import Work
+from decisis.model import limits
+from decisis.model.base import parse
+from decisis.model.decisions import ONCE_ACCEPTED, Amendment, Decision, DecisionDraft
+from decisis.model.entities import EntityEdit
+from decisis.model.imports import ItemResult
+from decisis.model.queries import TrailQuery
+from decisis.model.trail import operations as ops
+from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, FOLLOWS_PRECEDENT, SUPERSEDES
+from decisis.store.read import audit, mapping
+from decisis.store.read.reader import Stub
+
+Fields = dict[str, Any]
+_LINKED = {"evidence": DERIVED_FROM, "follows": FOLLOWS_PRECEDENT, "supersedes": SUPERSEDES}
+_COMPARED = DecisionDraft.model_fields.keys() - {"key", "scope", "chosen", "rejected"}
+_IN_PLACE = {*Amendment.model_fields, *_LINKED, "status"}
+_RULINGS: dict[str, type[ops.AcceptDecision | ops.RejectDecision | ops.DeprecateDecision]] = {
+    "accepted": ops.AcceptDecision,
+    "rejected": ops.RejectDecision,
+    "deprecated": ops.DeprecateDecision,
+}
+_STEPS = {
+    ("proposed", "accepted"): ["accepted"],
+    ("proposed", "rejected"): ["rejected"],
+    ("proposed", "deprecated"): ["accepted", "deprecated"],
+    ("accepted", "deprecated"): ["deprecated"],
+}
+_RETIRED_KEY = re.compile(r"(.*)@dec-\w+", re.DOTALL)
+
+
+class Plan(NamedTuple):
+    operations: list[ops.Operation]
+    result: ItemResult
+
+
+def last_imported(work: Work, record_id: str) -> Fields:
+    """A record as it was created, with the changes that imports have made and no others."""
+    query = TrailQuery(record=record_id, order="oldest", limit=limits.PAGE_ITEMS)
+    fields: Fields = {}
+    while (page := audit.entries(work.reader, query)).items:
+        query = query.model_copy(update={"cursor": page.next_cursor})
+        for entry in page.items:
+            if entry.id != record_id or (fields and not entry.data.get("imported")):
+                continue
+            if name := next(
+                (n for n, r in _LINKED.items() if r == entry.data.get("relation")), None
+            ):
+                others = [id_ for id_ in fields.get(name, ()) if id_ != entry.data["target"]]
+                fields[name] = others + [entry.data["target"]] * (entry.op == ops.AddLink.op)
+            elif ruled := [status for status, kind in _RULINGS.items() if kind.op == entry.op]:
+                fields["status"] = ruled[0]
+            else:
+                merged = fields.get("fields", {}) | (entry.data.get("fields") or {})
+                fields |= entry.data | {"fields": _filled(merged) or {}}
+    return fields
+
+
+def first_scope(work: Work, stub: Stub) -> str | None:
+    """Where the first version of a record was made, wherever it has been moved since."""
+    created = audit.creation(work.reader, stub.id).data
+    while versions := [
+        earlier.id
+        for earlier in work.reader.stubs(created.get("supersedes", ())).values()
+        if earlier.key == _retired(stub.key or "", earlier.id)
+    ]:
+        created = audit.creation(work.reader, versions[0]).data
+    scope: str | None = created["scope"]
+    return scope
+
+
+def _retired(key: str, decision_id: str) -> str:
+    """The key of a version that has handed its own on."""
+    return f"{key[: limits.KEY_CHARACTERS - len(decision_id) - 1]}@{decision_id}"
+
+
+def as_successor(work: Work, new: ops.CreateDecision, of: Collection[str]) -> ops.CreateDecision:
+    """A source may say that a decision is superseded by what it still calls a proposal."""
+    if not of or new.status in ONCE_ACCEPTED or work.viewer.agent:
+        return new
+    stubs = (work.references.mentioned(reference, "successor_of", new.audience) for reference in of)
+    replaced = {(SUPERSEDES, stub.id) for stub in stubs if stub.status == "superseded"}
+    refs = [ref._replace(slot=ops.REPLACES) if ref[1:] in replaced else ref for ref in new.refs]
+    return new.model_copy(update={"refs": refs})
+
+
+class DecisionEdit:
+    """From the decision `now` to the one that its source would create: `new`."""
+
+    def __init__(
+        self, work: Work, stub: Stub, now: Decision, new: ops.CreateDecision, kept: Collection[str]
+    ) -> None:
+        self._work, self._stub, self._new, self._kept = work, stub, new, kept
+        self._now = now.model_dump(mode="json", exclude_defaults=True)
+        self._sent = self._fields(new.refs)
+        self._last: Fields = {}
+
+    def plan(self, *, may_wait: bool) -> Plan:
+        changed = self._changed()
+        if changed:
+            self._sent = self._fields(self._refs_to_versions_followed())
+            self._last = last_imported(self._work, self._stub.id)
+            dropped = audit.dropped_fields(self._work.reader, self._stub.id)
+            changed = [n for n in self._changed() if n not in dropped and self._source_changed(n)]
+        if not changed:
+            return self._link_to_subject()
+        must_own(self._work, self._stub.author_id, "change a decision by importing it")
+        if self._stub.status != "proposed":
+            self._work.viewer.must_be_person(f"change a decision that is {self._stub.status}")
+        move = (self._stub.status or "", self._new.status)
+        in_place = _IN_PLACE.issuperset(changed)
+        if in_place and "status" in changed and self._new.status == "superseded" and may_wait:
+            return Plan([], ItemResult(result="waiting"))  # for its successor
+        if in_place and ("status" not in changed or move in _STEPS):
+            operations = [*self._amendment(changed), *self._links(changed)]
+            operations += self._rulings(_STEPS[move] if "status" in changed else [])
+            id_, reason = self._stub.id, ", ".join(changed)
+        else:
+            operations = self._new_version(changed)
+            id_, reason = self._new.id, f"a new version, for {', '.join(changed)}"
+        return Plan(operations, ItemResult(result="updated", id=id_, reason=reason))
+
+    def _link_to_subject(self) -> Plan:
+        """A decision that keeps its subject is linked to a new one, such as a rebased commit."""
+        id_, subject = self._stub.id, self._sent.get("subject")
+        if "subject" in self._kept and subject not in (None, self._now.get("subject")):
+            ties = self._work.reader.outgoing([id_])
+            if (ABOUT, subject) not in {(tie.relation, tie.target) for tie in ties}:
+                link = ops.AddLink(
+                    **self._about(id_), relation=ABOUT, target=subject, audience=None
+                )
+                return Plan([link], ItemResult(result="updated", id=id_, reason="another subject"))
+        return Plan([], ItemResult(result="unchanged", id=id_))
+
+    def _fields(self, refs: list[ops.Ref]) -> Fields:
+        new = self._new
+        fields = (new.part("data") or {}) | (new.part("detail") or {}) | {"status": new.status}
+        mapping.mention(fields, refs)
+        return fields
+
+    def _changed(self) -> list[str]:
+        def differs(name: str) -> bool:
+            sent, now = self._sent.get(name), self._now.get(name)
+            if name == "supersedes":  # a supersession is for good
+                return not set(sent or ()) <= set(now or ())
+            if name == "status" and self._now.get("superseded_by"):
+                return False
+            return set(sent or ()) != set(now or ()) if name in _LINKED else bool(sent != now)
+
+        return sorted(name for name in _COMPARED if name not in self._kept and differs(name))
+
+    def _source_changed(self, name: str) -> bool:
+        if name in _LINKED:
+            return any(self._link_changes(name))
+        return _differ(self._sent.get(name), self._last.get(name))
+
+    def _link_changes(self, name: str) -> tuple[list[str], list[str]]:
+        sent, now, last = (fields.get(name, []) for fields in (self._sent, self._now, self._last))
+        dropped = [id_ for id_ in last if id_ in now and id_ not in sent and name != "supersedes"]
+        return [id_ for id_ in sent if id_ not in now and id_ not in last], dropped
+
+    def _refs_to_versions_followed(self) -> list[ops.Ref]:
+        """A link to an earlier version of a record stands for one to the version with its key."""
+        work, linked = (
+            self._work,
+            [tie.target for tie in self._work.reader.outgoing([self._stub.id])],
+        )
+        earlier = {
+            holder.id: stub.id
+            for stub in work.reader.stubs(linked).values()
+            if (retired := _RETIRED_KEY.fullmatch(stub.key or ""))
+            and (holder := work.references.keyed(stub.type, retired[1], stub.audience))
+            and holder.id not in linked
+        }
+        return [
+            ref
+            if ref.relation == SUPERSEDES
+            else ref._replace(target=earlier.get(ref.target, ref.target))
+            for ref in self._new.refs
+        ]
+
+    def _amendment(self, changed: list[str]) -> Iterator[ops.Operation]:
+        if changes := {
+            n: getattr(self._new.data, n) or None for n in changed if n in Amendment.model_fields
+        }:
+            refs = [ref for ref in self._new.refs if ref.slot == "exception"]
+            yield ops.AmendDecision(
+                **self._about(self._stub.id),
+                refs=refs if "exception" in changes else None,
+                data=Amendment(**changes),
+            )
+
+    def _links(self, changed: list[str]) -> Iterator[ops.Operation]:
+        ties = {
+            (tie.relation, tie.target): tie for tie in self._work.reader.outgoing([self._stub.id])
+        }
+        in_options = {
+            id_ for option in self._now.get("options", ()) for id_ in option.get("evidence", ())
+        }
+        for name in _LINKED.keys() & changed:
+            relation, (added, dropped) = _LINKED[name], self._link_changes(name)
+            link = self._about(self._stub.id) | {"relation": relation, "audience": None}
+            for target in added:
+                if relation == SUPERSEDES:
+                    supersession.check_no_cycle(self._work, self._stub.id, target)
+                    self._may_supersede(target)
+                if (relation, target) not in ties and target != self._stub.id:
+                    yield ops.AddLink(**link, target=target)
+            yield from (
+                ops.RemoveLink(**link, target=id_) for id_ in dropped if id_ not in in_options
+            )
+
+    def _rulings(self, statuses: list[str]) -> list[ops.Operation]:
+        if statuses:
+            self._work.viewer.must_be_person(f"make a decision {statuses[-1]}")
+        if "accepted" in statuses:
+            for target in self._now.get("supersedes", ()):
+                self._may_supersede(target)
+        return [
+            _RULINGS[status](**self._about(self._stub.id), data=ops.Note()) for status in statuses
+        ]
+
+    def _new_version(self, changed: list[str]) -> list[ops.Operation]:
+        """The new one takes the key, the old one's successors, and what was corrected here."""
+        old, new = self._stub, self._new
+        assert new.data
+        refs = [ref for ref in new.refs if ref.target != old.id]
+        for target in {ref.target for ref in refs if ref.relation == SUPERSEDES}:
+            supersession.check_no_cycle(self._work, old.id, target)
+            self._may_supersede(target)
+        kept = ops.DecisionData.model_fields.keys() & self._kept
+        data = new.data.model_dump(exclude=kept) | {n: self._now[n] for n in kept if n in self._now}
+        status = old.status if "status" in self._kept else new.status
+        in_force = (old.status, status) == (
+            "accepted",
+            "proposed",
+        )  # until the proposal is accepted
+        refs.append(ops.Ref("supersedes" if in_force else ops.REPLACES, SUPERSEDES, old.id))
+        version = {"data": parse(ops.DecisionData, data), "status": status, "refs": refs}
+        link = {"relation": SUPERSEDES, "target": new.id, "audience": None}
+        return [
+            ops.Rekey(
+                **self._about(old.id), data=ops.KeyData(key=_retired(new.data.key or "", old.id))
+            ),
+            new.model_copy(update=version),
+            *self._corrections(set(self._changed()) - {*changed}),
+            *(ops.AddLink(**self._about(id_), **link) for id_ in self._successors()),
+        ]
+
+    def _corrections(self, names: set[str]) -> Iterator[ops.Operation]:
+        """Made again as corrections, or the next import would take them for the source's."""
+        about = {"entity": DECISION, "id": self._new.id}
+        if amended := sorted(names & Amendment.model_fields.keys() - {"exception"}):
+            data = parse(Amendment, {name: self._now.get(name) for name in amended})
+            yield ops.AmendDecision.model_validate(about | {"refs": None, "data": data})
+        if "status" in names:
+            for status in _STEPS.get((self._new.status, self._stub.status or ""), ()):
+                yield _RULINGS[status].model_validate(about | {"data": ops.Note()})
+
+    def _successors(self) -> list[str]:
+        stubs = self._work.reader.stubs(self._now.get("superseded_by", ()))
+        return [stub.id for stub in stubs.values() if stub.status in ONCE_ACCEPTED]
+
+    def _may_supersede(self, target: str) -> None:
+        old = self._work.references.target(target)
+        supersession.check(self._work, old, [self._stub.audience], jointly=True)
+
+    @staticmethod
+    def _about(decision_id: str) -> Fields:
+        return {"entity": DECISION, "id": decision_id, "imported": True}
+
+
+def entity_edit(
+    work: Work, stub: Stub, new: ops.CreateEntity, kept: Collection[str], *, removed: bool
+) -> Plan:
+    """The source is believed about a status, whatever steps led there."""
+    names = [name for name in ("title", "body", "status", "tags", "fields") if name not in kept]
+    now = work.reader.entities([stub.id])[0].model_dump(mode="json") if names else {}
+    sent = new.part("data") or {}
+    if removed:
+        sent = now | {"status": None, "tags": sorted({*now["tags"], "deleted"})}
+        names = ["status", "tags"]
+    changed = [name for name in names if _differ(sent.get(name), now.get(name))]
+    last = last_imported(work, stub.id) if changed else {}
+    changes = {n: sent.get(n) for n in changed if _differ(sent.get(n), last.get(n))}
+    if not changes:
+        return Plan([], ItemResult(result="unchanged", id=stub.id))
+    must_own(work, stub.author_id, f"change a {stub.type} by importing it")
+    if "fields" in changes:
+        changes["fields"] = dict.fromkeys(last["fields"]) | (changes["fields"] or {})
+    edit = ops.EditEntity(entity=stub.type, id=stub.id, imported=True, data=EntityEdit(**changes))
+    return Plan([edit], ItemResult(result="updated", id=stub.id, reason=", ".join(changes)))
+
+
+def _differ(one: object, other: object) -> bool:
+    return bool(_filled(one) != _filled(other))
+
+
+def _filled(value: Any) -> Any:
+    """An amendment spells out the nulls that a creation leaves out."""
+    if isinstance(value, dict):
+        return {name: inner for name, inner in value.items() if inner is not None} or None
+    return value or None

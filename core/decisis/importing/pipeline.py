@@ -1,0 +1,165 @@
+"""The caller's side of an import: what an importer finds goes to the ledger in batches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from typing import Any
+
+from decisis.importing.batch import name_of, references_of
+from decisis.importing.deferred import Parcel, Shelf, tidy
+from decisis.model import limits
+from decisis.model.base import Model, parse, quoted
+from decisis.model.decisions import DecisionDraft
+from decisis.model.entities import EntityDraft, LinkDraft
+from decisis.model.errors import Invalid
+from decisis.model.imports import (
+    ImportBatch,
+    ImportItem,
+    ImportNote,
+    ImportReport,
+    ItemResult,
+    Planned,
+    Result,
+)
+from decisis.model.scopes import PRIVATE
+from decisis.plugin.importers import Finding, Found, Skipped
+
+Send = Callable[..., list[ItemResult]]
+_DRAFTS: dict[str, type[Model]] = {
+    "decision": DecisionDraft,
+    "entity": EntityDraft,
+    "link": LinkDraft,
+}
+_BATCH_BYTES = limits.BATCH_BYTES // 4
+_PLAIN_NOTES, _NOTES = 1_000, 50_000
+_UNLINKED = "it refers to a record that failed, and will be linked to it once that is imported"
+
+
+class Intake:
+    def __init__(self, send: Send, scope: str | None, *, dry_run: bool) -> None:
+        self._send, self._dry_run = send, dry_run
+        self._scope = parse(ImportBatch, {"items": [], "scope": scope}).scope
+        self._counts: Counter[str] = Counter()
+        self._notes: list[ImportNote] = []
+        self._seen: dict[int, int] = {}  # the hash of each key, to that of its record
+        self._failed: set[str | None] = set()
+        self._planned: dict[str, Planned] = {}
+
+    def run(self, findings: Iterable[Finding]) -> ImportReport:
+        """In three rounds: all; what referred forward; and what referred to a failure."""
+        with closing(Shelf()) as early, closing(Shelf()) as stranded:
+            self._round(self._parcels(findings), early, more=True)
+            self._round(early.in_order(), stranded)
+            self._round(map(self._without_failures, stranded.in_order()), None)
+        return ImportReport(dry_run=self._dry_run, items=self._notes, **self._counts)
+
+    def _round(self, parcels: Iterable[Parcel], shelf: Shelf | None, *, more: bool = False) -> None:
+        for batch in _batches(parcels):
+            planned = {"planned": self._planned_for(batch)} if self._dry_run else {}
+            results = self._send(items=[parcel.item for parcel in batch], more=more, **planned)
+            for parcel, result in zip(batch, results, strict=True):
+                if shelf and (result.missing or result.result == "waiting"):
+                    shelf.put(parcel._replace(superseded=not result.missing), result.missing)
+                else:
+                    self._close(parcel, result)
+
+    def _parcels(self, findings: Iterable[Finding]) -> Iterator[Parcel]:
+        for found in findings:
+            if not isinstance(found, Found):
+                skipped = isinstance(found, Skipped)
+                self._note(found.origin, "skipped" if skipped else "failed", found.reason)
+                continue
+            try:
+                item = self._item(found)
+                content = item.model_dump_json(exclude_unset=True).encode()
+                if self._is_first(item, content, found):
+                    yield Parcel(
+                        found.origin, [*found.warnings], item, len(content), found.supporting
+                    )
+            except Invalid as error:
+                self._failed.add(f"{found.kind}:{found.fields.get('key')}")
+                self._note(found.origin, "failed", str(error))
+
+    def _item(self, found: Found) -> ImportItem:
+        model = _DRAFTS[found.kind]
+        draft: Any = parse(model, dict(found.fields))
+        narrow = draft.scope not in (None, "org", "public")
+        if self._scope and found.kind != "link" and (not narrow or self._scope == PRIVATE):
+            draft = draft.model_copy(update={"scope": self._scope})
+        keep = tuple(model.model_fields) if found.supporting else found.keep
+        how = {"keep": keep, "successor_of": found.successor_of, "removed": found.removed}
+        return parse(ImportItem, {found.kind: draft} | {name: v for name, v in how.items() if v})
+
+    def _is_first(self, item: ImportItem, content: bytes, found: Found) -> bool:
+        """Two records under one key would overwrite each other at every import."""
+        if (name := name_of(item)) is None:
+            return True
+        if (key := hash(name)) not in self._seen:
+            self._seen[key] = hash(content)
+            return True
+        if found.supporting:
+            return False
+        if self._seen[key] != hash(content):
+            raise Invalid(f"key: an earlier record is {quoted(name.key)} too; give each its own")
+        self._note(found.origin, "unchanged", "it repeats an earlier record")
+        return False
+
+    def _without_failures(self, parcel: Parcel) -> Parcel:
+        """One bad record does not bring down those that cite it."""
+        fewer = parcel.without_links(self._failed, "follows", "evidence", "supersedes")
+        return fewer._replace(warnings=[*parcel.warnings, _UNLINKED]) if fewer else parcel
+
+    def _planned_for(self, batch: list[Parcel]) -> list[Planned]:
+        """A dry run writes nothing, so each batch is told what earlier ones would have made."""
+        mentioned = {parcel.name for parcel in batch}
+        for parcel in batch:
+            with suppress(Invalid):  # too many references, which the ledger will say
+                mentioned.update(map(tidy, references_of(parcel.item)))
+        return [self._planned[name] for name in mentioned if name in self._planned]
+
+    def _close(self, parcel: Parcel, answer: ItemResult) -> None:
+        result: Any = answer.result
+        reason = answer.reason
+        if result == "failed":
+            self._failed.add(parcel.name)
+        elif parcel.superseded and (result == "unchanged" or self._dry_run):
+            result, reason = "updated", "status"
+        elif self._dry_run and result == "created" and (name := name_of(parcel.item)):
+            self._planned[f"{name.type}:{name.key}"] = name
+        if result == "failed" or not parcel.quiet:
+            self._note(parcel.origin, result, reason, answer.id, parcel.warnings)
+
+    def _note(
+        self,
+        origin: str,
+        result: Result,
+        reason: str | None,
+        id_: str | None = None,
+        warnings: Iterable[str] = (),
+    ) -> None:
+        warnings = list(map(_printable, warnings))
+        self._counts[result] += 1
+        self._counts["warnings"] += len(warnings)
+        if len(self._notes) < (_NOTES if reason or warnings else _PLAIN_NOTES):
+            origin, reason = _printable(origin), reason and _printable(reason)
+            self._notes.append(
+                ImportNote(origin=origin, result=result, id=id_, reason=reason, warnings=warnings)
+            )
+
+
+def _batches(parcels: Iterable[Parcel]) -> Iterator[list[Parcel]]:
+    batch: list[Parcel] = []
+    size = 0
+    for parcel in parcels:
+        batch.append(parcel)
+        size += parcel.size
+        if len(batch) == limits.BATCH_RECORDS or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _printable(text: str) -> str:
+    """A file's name may be any bytes."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,214 @@
+"""Records as a person reads them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from decisis.client.ledger import Ledger, every
+from decisis.interfaces.cli.commands import say_empty
+from decisis.interfaces.cli.printing import STATUS_COLOURS, one_line, outline, say, table
+from decisis.model import limits
+from decisis.model.decisions import Decision
+from decisis.model.entities import Entity, Link
+from decisis.model.ids import short
+from decisis.model.precedents import Hit
+from decisis.model.trail.entries import AuditEntry
+
+_SHOWN_ELSEWHERE = ("about", "derived_from", "during", "follows_precedent", "supersedes")
+
+
+def by(record: Decision | Entity) -> str:
+    return f"{record.agent} for {record.author}" if record.agent else record.author
+
+
+def headline(record: Decision | Entity) -> None:
+    """One line that says what a write did. It starts with the id, for scripts."""
+    title = record.question if isinstance(record, Decision) else record.title
+    facts = ", ".join(filter(None, (record.status, record.scope)))
+    click.echo(f"{record.id}  {one_line(title, 80)}  ({facts})")
+
+
+def decision_table(decisions: Sequence[Decision]) -> None:
+    if not decisions:
+        say_empty("No decisions", "Record one with: decisis record QUESTION --because REASON")
+        return
+    rows = ((short(d.id), d.decided_at.date(), d.status, d.scope, _ruling(d)) for d in decisions)
+    table(("id", "decided", "status", "scope", "question"), rows, wide="question")
+
+
+def entity_table(entities: Sequence[Entity]) -> None:
+    if not entities:
+        say_empty("No entities", "Create one with: decisis entity create TYPE TITLE")
+        return
+    rows = ((short(e.id), e.type, e.status, e.scope, e.key, e.title) for e in entities)
+    table(("id", "type", "status", "scope", "key", "title"), rows, wide="title")
+
+
+def link_table(links: Sequence[Link]) -> None:
+    rows = ((short(link.source), link.relation, short(link.target), link.scope) for link in links)
+    table(("source", "relation", "target", "scope"), rows)
+
+
+def hits(found: Sequence[Hit]) -> None:
+    if not found:
+        say_empty("No precedent", "Once you have decided: decisis record QUESTION --because REASON")
+    for n, hit in enumerate(found, 1):
+        decision, indent = hit.decision, " " * len(f"{n}. ")
+        if n > 1:
+            say()
+        say(one_line(decision.question), indent=f"{n}. ", hang=indent, bold=True)
+        if decision.status != "accepted":
+            colour = STATUS_COLOURS.get(decision.status, "yellow")
+            say(f"{decision.status.upper()}: not in force", indent=indent, fg=colour)
+        if decision.chosen:
+            say(one_line(decision.chosen), indent=indent + "→ ", hang=indent + "  ", fg="green")
+        say(one_line(decision.because, 280), indent=indent)
+        facts = [short(decision.id), str(decision.decided_at.date()), by(decision), decision.scope]
+        say(" · ".join(facts), indent=indent, dim=True)
+        via = f"; replaces {', '.join(map(short, hit.via))}" if hit.via else ""
+        say(f"why: {hit.why.summary}{via}", indent=indent, hang=indent + "     ", dim=True)
+
+
+def story(ledger: Ledger, record: Decision | Entity) -> None:
+    links = [*ledger.links(source=record.id).items, *ledger.links(target=record.id).items]
+    mentioned = {end for link in links for end in (link.source, link.target)}
+    if isinstance(record, Decision):
+        mentioned |= {*record.evidence, *record.follows, *record.supersedes, *record.superseded_by}
+        mentioned |= {id_ for option in record.options for id_ in option.evidence}
+    names = _names(ledger, mentioned)
+    if isinstance(record, Decision):
+        _decision(record, names)
+        links = [
+            link
+            for link in links
+            if link.relation
+            not in (_SHOWN_ELSEWHERE if link.source == record.id else ["supersedes"])
+        ]
+    else:
+        _entity(record)
+    _section(
+        "Links",
+        (
+            f"{link.relation.replace('_', ' ')} → {names[link.target]}"
+            if link.source == record.id
+            else f"← {link.relation.replace('_', ' ')}: {names[link.source]}"
+            for link in links
+        ),
+    )
+
+
+def history(entries: Iterable[AuditEntry]) -> None:
+    for entry in entries:
+        who = f"{entry.agent} for {entry.actor}" if entry.agent else entry.actor
+        what = entry.op.removeprefix("decision_").replace("_", " ")
+        say(f"{entry.ts:%Y-%m-%d %H:%M:%S}  {what}  {entry.id}  by {who}", bold=True)
+        cleared = "(cleared)" if entry.op in ("decision_amend", "entity_edit") else None
+        outline({n: cleared if v is None else v or None for n, v in entry.data.items()}, "  ")
+
+
+def _decision(decision: Decision, names: dict[str, str]) -> None:
+    say(decision.question, bold=True)
+    facts = [decision.id, decision.scope, decision.type or decision.category]
+    say(" · ".join([*facts, *(f"#{tag}" for tag in decision.tags)]), dim=True)
+    say()
+    say(_standing(decision), fg=STATUS_COLOURS.get(decision.status, "yellow"))
+    _section("Superseded by", (names[id_] for id_ in decision.superseded_by))
+    _section("Chose", [decision.chosen])
+    _section("Because", [decision.because])
+    if decision.options and (
+        len(decision.options) > 1 or not decision.chosen or _has_notes(decision)
+    ):
+        _options(decision, names)
+    _section("About", [decision.subject and names.get(decision.subject, decision.subject)])
+    for title in ("evidence", "follows", "supersedes"):
+        _section(title.title(), (names[id_] for id_ in getattr(decision, title)))
+    _section("Outcome", [decision.outcome_summary])
+    _section("Governs", decision.paths)
+    _section(
+        "Turned out",
+        (
+            f"{a.rating}, said {a.by} on {a.at.date()}{f': {a.note}' if a.note else ''}"
+            for a in decision.assessments
+        ),
+    )
+    parts = {"exception", "policies", "conflicts", "inputs", "metadata"}
+    for name, part in decision.model_dump(
+        mode="json", include=parts, exclude_defaults=True
+    ).items():
+        _json_section(name.title(), part)
+    _section("In full", [decision.body])
+
+
+def _standing(decision: Decision) -> str:
+    text = f"{decision.status.title()}. Decided on {decision.decided_at.date()}"
+    text += f" by {decision.approver}, and" if decision.approver else ","
+    text += f" recorded by {by(decision)}."
+    if decision.confidence:
+        text += f" Confidence: {decision.confidence}."
+    approval = decision.approval
+    if approval and (
+        approval.at != decision.recorded_at or approval.automatic or not approval.current
+    ):
+        who = "automatically" if approval.automatic else f"by {approval.by}"
+        text += f" Approved {who} on {approval.at.date()}"
+        text += "." if approval.current else ", before it was amended."
+    return text
+
+
+def _has_notes(decision: Decision) -> bool:
+    return any(o.summary or o.pros or o.cons or o.evidence for o in decision.options)
+
+
+def _options(decision: Decision, names: dict[str, str]) -> None:
+    say()
+    say("Options", bold=True)
+    for option in decision.options:
+        text = f"{option.label}: {option.summary}" if option.summary else option.label
+        mark, colour = ("  ✓ ", "green") if option.chosen else ("  ✗ ", None)
+        say(text, indent=mark, hang="    ", fg=colour)
+        for sign, notes in (("+", option.pros), ("-", option.cons)):
+            for note in notes:
+                say(note, indent=f"      {sign} ", hang="        ")
+        for id_ in option.evidence:
+            say(f"evidence: {names[id_]}", indent="      ", hang="        ", dim=True)
+
+
+def _entity(entity: Entity) -> None:
+    say(entity.title, bold=True)
+    facts = [entity.id, entity.type, entity.status, entity.scope, entity.key, by(entity)]
+    say(" · ".join([*filter(None, facts), *(f"#{tag}" for tag in entity.tags)]), dim=True)
+    if entity.body:
+        say()
+        say(entity.body)
+    _json_section("Fields", entity.fields)
+
+
+def _section(title: str, lines: Iterable[str | None]) -> None:
+    if shown := [line for line in lines if line]:
+        say()
+        say(title, bold=True)
+        for line in shown:
+            say(line, indent="  ")
+
+
+def _json_section(title: str, value: Any) -> None:
+    if value:
+        say()
+        say(title, bold=True)
+        outline(value, "  ")
+
+
+def _ruling(decision: Decision) -> str:
+    question = one_line(decision.question, 140)
+    return f"{question} → {decision.chosen}" if decision.chosen else question
+
+
+def _names(ledger: Ledger, ids: set[str]) -> dict[str, str]:
+    """Each record's title, with the start of its id."""
+    titles, wanted = dict.fromkeys(ids, ""), sorted(ids)
+    for start in range(0, len(wanted), limits.PAGE_ITEMS):
+        some = wanted[start : start + limits.PAGE_ITEMS]
+        titles |= {decision.id: _ruling(decision) for decision in every(ledger.decisions, ids=some)}
+        titles |= {entity.id: entity.title for entity in every(ledger.entities, ids=some)}
+    return {id_: f"{one_line(title)} ({short(id_)})" for id_, title in titles.items()}

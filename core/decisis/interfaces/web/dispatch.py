@@ -1,0 +1,95 @@
+"""The one way in which a request becomes a page."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from anyio import to_thread
+from litestar import Response
+from litestar.handlers import HTTPRouteHandler
+
+from decisis.client.service import LOCAL, Service
+from decisis.interfaces.http import problems
+from decisis.interfaces.http.api import AnyRequest
+from decisis.interfaces.web import rendering, security
+from decisis.interfaces.web.context import Fields, Page, Redirect, Visit
+from decisis.model.base import read_json
+from decisis.model.errors import Unauthorized
+from decisis.model.orgs import Me
+from decisis.model.scopes import Caller
+
+View = Callable[[Visit], Page | Redirect]
+_WORTH_KEEPING = ("question", "chosen", "because", "rejected", "evidence", "body", "note")
+
+
+def handler(service: Service, path: str, method: str, view: View) -> HTTPRouteHandler:
+    async def handle(request: AnyRequest) -> Response[bytes]:
+        body = await request.body() if method == "POST" else b""
+        return await to_thread.run_sync(_answer, service, view, request, body)
+
+    refusals = {Exception: _unread}
+    route = HTTPRouteHandler(path, http_method=method, status_code=200, exception_handlers=refusals)  # type: ignore[arg-type]
+    return route(handle)
+
+
+def redirect(answer: Redirect) -> Response[bytes]:
+    headers = security.HEADERS | {"Location": answer.address}
+    return Response(b"", status_code=303, headers=headers, media_type="text/html")
+
+
+def _answer(service: Service, view: View, request: AnyRequest, body: bytes) -> Response[bytes]:
+    org = request.path_params.get("org", "")
+    token, me, form = security.token_of(request, org), None, Fields()
+    try:
+        query = Fields.read(request.scope["query_string"])
+        if request.method == "POST":
+            security.must_come_from_here(request)
+            form = Fields.read(body)
+        caller, me = _identify(service, org, token)
+        if request.method == "POST":
+            security.must_hold_proof(caller.token, form.one("csrf"))
+            # Each call is a transaction, so a form that was refused can be shown again.
+            answer = view(Visit(org, service.ledger(caller), me, request.path_params, query, form))
+        else:
+            with service.work(caller, "reads") as work:
+                answer = view(Visit(org, service.bind(work), me, request.path_params, query, form))
+    except Exception as error:
+        answer = _refusal(request, error, form)
+    return _respond(request, answer, me)
+
+
+def _identify(service: Service, org: str, token: str | None) -> tuple[Caller, Me]:
+    """A browser whose token has ended is the public, and is offered the way to sign in."""
+    if token:
+        with suppress(Unauthorized):
+            return (caller := Caller(org, token=token)), service.ledger(caller).me()
+    return (caller := Caller(org or LOCAL)), service.ledger(caller).me()
+
+
+def _refusal(request: AnyRequest, error: Exception, form: Fields) -> Page:
+    """What the API would have answered, as a page that gives back what was written."""
+    problem = read_json(problems.answer(request, error).content)
+    return Page(
+        "refusal.html", problem | {"written": form.given(*_WORTH_KEEPING)}, problem["status"]
+    )
+
+
+def _unread(request: AnyRequest, error: Exception) -> Response[bytes]:
+    return _respond(request, _refusal(request, error, Fields()), None)
+
+
+def _respond(request: AnyRequest, answer: Page | Redirect, me: Me | None) -> Response[bytes]:
+    org = request.path_params.get("org", "")
+    if isinstance(answer, Redirect):
+        response = redirect(answer)
+    else:
+        token = security.token_of(request, org) if me and me.name else None
+        here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        origin = f"{request.scope['scheme']}://{request.url.netloc}"
+        frame = rendering.Frame(org, me, security.proof(answer.token or token), origin, here)
+        html = rendering.render(answer, frame).encode()
+        response = Response(
+            html, status_code=answer.status, media_type="text/html", headers=security.HEADERS
+        )
+    if answer.token is not None:
+        response.set_cookie(security.cookie(request, org, answer.token))
+    return response

@@ -1,0 +1,1 @@
+"""Use cases for an org's settings, members, teams, invitations and tokens."""

@@ -1,0 +1,208 @@
+"""An org's settings, members and teams. Members may read them; admins change them."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import Field
+
+from decisis.ledger.runtime.unit_of_work import Nothing, Work, reads, writes
+from decisis.model import limits
+from decisis.model.base import Model, quoted
+from decisis.model.errors import Conflict, NotFound
+from decisis.model.ids import new_id
+from decisis.model.orgs import Member, OrgSettings, Team
+from decisis.model.queries import Items
+from decisis.model.scopes import Name, Role, scope_of, team_audience
+from decisis.model.trail import operations as ops
+from decisis.store.accounts import people
+from decisis.store.db.rows import AnyRow
+from decisis.store.visibility import OPERATOR
+
+TeamNames = Annotated[list[Name], Field(max_length=limits.PAGE_ITEMS)]
+
+
+class Named(Model):
+    """A member, a team or an invitation, by name."""
+
+    name: Name
+
+
+class AddMember(Named):
+    """A member to be. Teams that are missing are made."""
+
+    role: Role = "member"
+    teams: TeamNames = []
+
+
+class MemberChange(Named):
+    """A member's new role or teams. Teams that are missing are made."""
+
+    role: Role | None = None
+    teams: TeamNames | None = Field(None, description="Exactly these teams.")
+    join: TeamNames = Field([], description="These teams as well.")
+    leave: TeamNames = Field([], description="Not these teams.")
+
+
+class SettingsChange(OrgSettings):
+    """The settings to change. One that is absent is left as it is."""
+
+
+@reads
+def get_settings(work: Work, request: Nothing) -> OrgSettings:
+    """The org's settings."""
+    work.viewer.must_be_member()
+    return work.reader.settings
+
+
+@writes
+def change_settings(work: Work, request: SettingsChange) -> OrgSettings:
+    """Change the org's settings."""
+    must_manage(work, "change settings")
+    settings = work.reader.settings.model_copy(update=request.model_dump(exclude_unset=True))
+    if settings != work.reader.settings:
+        work.append(ops.ConfigureOrg(entity="org", id=work.viewer.org, settings=settings))
+        work.reader.settings = settings
+    return settings
+
+
+@reads
+def list_members(work: Work, request: Nothing) -> Items[Member]:
+    """The org's members, by name."""
+    work.viewer.must_be_member()
+    return Items[Member](items=[_shown(row) for row in people.all_members(work.reader).values()])
+
+
+@writes
+def add_member(work: Work, request: AddMember) -> Member:
+    """Add a member outright. It has no route: only the operator could give them a token."""
+    must_manage(work, "add members")
+    must_be_free(work, request.name)
+    member = ops.PutMember(
+        entity="member",
+        id=new_id("mem"),
+        name=request.name,
+        role=request.role,
+        teams=audiences_of(work, request.teams),
+    )
+    work.append(member)
+    people.remove_invitation(work.writer, request.name)
+    return _shown(member)
+
+
+@writes
+def change_member(work: Work, request: MemberChange) -> Member:
+    """Change a member's role or teams. It holds from their next request."""
+    must_manage(work, "change members")
+    row = member_named(work, request.name)
+    before, role = _shown(row), request.role or row.role
+    if role != "admin":
+        _must_leave_an_admin(work, row)
+    teams = {*(before.teams if request.teams is None else request.teams), *request.join}
+    if strangers := set(request.leave) - teams - people.all_teams(work.reader).keys():
+        raise NotFound(f"there is no team {quoted(min(strangers))} to leave")
+    audiences = audiences_of(work, teams - set(request.leave))
+    member = ops.PutMember(entity="member", id=row.id, name=row.name, role=role, teams=audiences)
+    if _shown(member) != before:
+        work.append(member)
+    return _shown(member)
+
+
+@writes
+def remove_member(work: Work, request: Named) -> Nothing:
+    """Remove a member, with their tokens.
+
+    What they recorded stays. Nobody can read their private records again, not even a new member of
+    the same name.
+    """
+    must_manage(work, "remove members")
+    member = member_named(work, request.name)
+    _must_leave_an_admin(work, member)
+    work.append(ops.RemoveMember(entity="member", id=member.id, name=member.name))
+    people.remove_invitation(work.writer, member.name)
+    return Nothing()
+
+
+@reads
+def list_teams(work: Work, request: Nothing) -> Items[Team]:
+    """The org's teams, by name."""
+    work.viewer.must_be_member()
+    members = people.all_members(work.reader).values()
+    return Items[Team](
+        items=[
+            Team(name=name, members=[member.name for member in members if team in member.teams])
+            for name, team in people.all_teams(work.reader).items()
+        ]
+    )
+
+
+@writes
+def create_team(work: Work, request: Named) -> Team:
+    """Create a team, with no members."""
+    must_manage(work, "create teams")
+    if request.name in people.all_teams(work.reader):
+        raise Conflict(f"the team {request.name} exists already")
+    audiences_of(work, [request.name])
+    return Team(name=request.name, members=[])
+
+
+@writes
+def remove_team(work: Work, request: Named) -> Nothing:
+    """Remove a team.
+
+    Nobody can read the records in its scope again, not even a new team of the same name.
+    """
+    must_manage(work, "remove teams")
+    audience = people.all_teams(work.reader).get(request.name)
+    if audience is None:
+        raise NotFound(f"there is no team {quoted(request.name)} in {work.viewer.org}")
+    work.append(ops.RemoveTeam(entity="team", id=audience.partition("/")[2], name=request.name))
+    return Nothing()
+
+
+def must_manage(work: Work, verb: str) -> None:
+    work.viewer.must_be_member()
+    work.viewer.must_be_admin(verb)
+    work.viewer.must_be_writer()
+
+
+def member_named(work: Work, name: str) -> AnyRow:
+    member = people.all_members(work.reader).get(name)
+    if member is None:
+        raise NotFound(f"{quoted(name)} is not a member of {work.viewer.org}")
+    return member
+
+
+def must_be_free(work: Work, name: str) -> None:
+    """Names are what the trail shows, so none may pass for another."""
+    if name.casefold() == OPERATOR:
+        raise Conflict(f"the trail calls whoever holds the store {OPERATOR}; choose another name")
+    for taken in people.all_members(work.reader):
+        if taken.casefold() == name.casefold():
+            raise Conflict(f"{taken} is a member already")
+
+
+def audiences_of(work: Work, names: Iterable[str]) -> list[str]:
+    """The audiences of these teams, which are made if they are missing."""
+    teams, wanted = people.all_teams(work.reader), sorted(set(names))
+    missing = [
+        ops.CreateTeam(entity="team", id=new_id("team"), name=name)
+        for name in wanted
+        if name not in teams
+    ]
+    work.append(*missing)
+    teams |= {team.name: team_audience(team.name, team.id) for team in missing}
+    return [teams[name] for name in wanted]
+
+
+def team_names(audiences: Iterable[str]) -> list[str]:
+    return [scope_of(audience).removeprefix("team:") for audience in audiences]
+
+
+def _shown(member: AnyRow | ops.PutMember) -> Member:
+    return Member(name=member.name, role=member.role, teams=team_names(member.teams))
+
+
+def _must_leave_an_admin(work: Work, leaving: AnyRow) -> None:
+    admins = [row.id for row in people.all_members(work.reader).values() if row.role == "admin"]
+    if admins == [leaving.id]:
+        raise Conflict(f"{leaving.name} is the last admin; make another member an admin first")

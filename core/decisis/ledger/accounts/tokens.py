@@ -1,0 +1,127 @@
+"""Tokens. One opens its member's private records, so no admin can make one for someone else."""
+
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from decisis.ledger.accounts.members import member_named
+from decisis.ledger.runtime.unit_of_work import Nothing, Work, reads, writes
+from decisis.model import tokens
+from decisis.model.base import Model, quoted
+from decisis.model.errors import Forbidden, Invalid, NotFound
+from decisis.model.fields import Deadline, Label, stamp
+from decisis.model.ids import new_id
+from decisis.model.orgs import NewToken, Token
+from decisis.model.queries import Items
+from decisis.model.scopes import Name
+from decisis.store.accounts import people
+
+CURRENT = "current"
+
+
+class TokenDraft(Model):
+    """A token to make. It never outlasts the token that made it."""
+
+    member: Name | None = Field(None, description="Only the operator may name another member.")
+    name: Label | None = Field(None, description="What it is for, such as 'laptop'.")
+    agent: Name | None = Field(None, description="Record what it writes as this agent's.")
+    read_only: bool = False
+    expires_at: Deadline | None = None
+
+
+class TokenQuery(Model):
+    """Whose tokens to list: by default, your own."""
+
+    member: Name | None = Field(None, description="This member's; for admins.")
+    everyone: bool = Field(False, description="Every member's; for admins.")
+
+
+class Revocation(Model):
+    """A token to revoke."""
+
+    token_id: Label = Field(description=f"Its id, or `{CURRENT}` for the one that you send.")
+
+
+@writes
+def create_token(work: Work, draft: TokenDraft) -> NewToken:
+    """Make a token for yourself. Its secret is shown this once, and only its hash is kept."""
+    viewer = work.viewer
+    _must_hold_the_keys(work, "make tokens")
+    if viewer.id is not None and draft.member not in (None, viewer.name):
+        raise Forbidden("a token opens its member's private records, so only they can make one")
+    if latest := own_expiry(work):
+        if draft.expires_at and draft.expires_at > latest:
+            raise Forbidden(f"this token expires at {stamp(latest)}, and so must those it makes")
+        draft = draft.model_copy(update={"expires_at": draft.expires_at or latest})
+    member = member_named(work, draft.member or viewer.name or "")
+    return issue(work, member.id, member.name, draft)
+
+
+@reads
+def list_tokens(work: Work, query: TokenQuery) -> Items[Token]:
+    """Tokens, newest first, without their secrets."""
+    viewer = work.viewer
+    viewer.must_be_member()
+    viewer.must_be_person("list tokens")
+    if query.everyone or query.member not in (None, viewer.name):
+        viewer.must_be_admin("list other members' tokens")
+    if query.member:
+        rows = people.tokens_with(work.reader, member_id=member_named(work, query.member).id)
+    elif query.everyone or viewer.id is None:
+        rows = people.tokens_with(work.reader)
+    else:
+        rows = people.tokens_with(work.reader, member_id=viewer.id)
+    shown = [{**row._mapping, "current": row.id == viewer.token_id} for row in rows]
+    return Items[Token](items=[Token.model_validate(token, extra="ignore") for token in shown])
+
+
+@writes
+def revoke_token(work: Work, request: Revocation) -> Nothing:
+    """Revoke one of your tokens or, as an admin, anyone's. Any token may revoke itself."""
+    viewer = work.viewer
+    token_id = viewer.token_id if request.token_id == CURRENT else request.token_id
+    if token_id != viewer.token_id:
+        _must_hold_the_keys(work, "revoke other tokens")
+    found = people.tokens_with(work.reader, id=token_id)
+    if not found or (found[0].member_id != viewer.id and viewer.role != "admin"):
+        raise NotFound(f"you have no token {quoted(request.token_id)}; give its id, as listed")
+    people.remove_token(work.writer, found[0].id)
+    return Nothing()
+
+
+def issue(work: Work, member_id: str, member: str, draft: TokenDraft) -> NewToken:
+    must_lie_ahead(draft.expires_at)
+    token = NewToken(
+        **draft.model_dump(exclude={"member"}),
+        id=new_id("tok"),
+        member=member,
+        created_at=datetime.now(UTC),
+        token=tokens.new_secret(work.viewer.org),
+    )
+    people.add_token(
+        work.writer,
+        **token.model_dump(include={"id", "name", "agent", "read_only"}),
+        hash=tokens.hashed(token.token),
+        member_id=member_id,
+        created_at=stamp(token.created_at),
+        expires_at=token.expires_at and stamp(token.expires_at),
+    )
+    return token
+
+
+def own_expiry(work: Work) -> datetime | None:
+    """When the caller's token expires, if they sent one and it does."""
+    own = people.tokens_with(work.reader, id=work.viewer.token_id)
+    return datetime.fromisoformat(own[0].expires_at) if own and own[0].expires_at else None
+
+
+def must_lie_ahead(expires_at: datetime | None) -> None:
+    if expires_at and expires_at <= datetime.now(UTC):
+        raise Invalid("expires_at: is in the past; give a later date")
+
+
+def _must_hold_the_keys(work: Work, verb: str) -> None:
+    """A reader manages their own tokens too, so this is less than `must_be_writer`."""
+    work.viewer.must_be_person(verb)
+    if work.viewer.read_only:
+        raise Forbidden("this token is read-only; use one that may write")

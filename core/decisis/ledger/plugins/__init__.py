@@ -1,0 +1,1 @@
+"""Use cases that list, configure and call plugins."""

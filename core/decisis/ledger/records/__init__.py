@@ -1,0 +1,1 @@
+"""Use cases for decisions, entities and links."""

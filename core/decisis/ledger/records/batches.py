@@ -1,0 +1,42 @@
+"""Writing many records in one transaction."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from decisis.ledger.records.entities import write_entity
+from decisis.ledger.records.links import add_link
+from decisis.ledger.records.recording import write_decision
+from decisis.ledger.runtime.unit_of_work import Work, writes
+from decisis.model.batches import Batch, BatchDraft
+from decisis.model.errors import DecisisError
+
+Draft = TypeVar("Draft")
+Written = TypeVar("Written")
+
+
+@writes
+def write_batch(work: Work, batch: BatchDraft) -> Batch:
+    """Write entities, decisions and links: all of them or, if one is refused, none."""
+    work.viewer.must_be_writer()
+    keys = [draft.key for draft in batch.entities] + [draft.key for draft in batch.decisions]
+    work.references.prefetch(keys=filter(None, keys))
+    entities = _each(work, write_entity, batch.entities, "entities")
+    decisions = _each(work, write_decision, batch.decisions, "decisions")
+    links = _each(work, add_link, batch.links, "links")
+    return Batch(
+        entities=work.reader.entities(entities),
+        decisions=work.reader.decisions(decisions),
+        links=links,
+    )
+
+
+def _each(
+    work: Work, write: Callable[[Work, Draft], Written], drafts: Sequence[Draft], field: str
+) -> list[Written]:
+    written: list[Written] = []
+    for position, draft in enumerate(drafts):
+        try:
+            written.append(write(work, draft))
+        except DecisisError as error:
+            raise type(error)(f"{field}.{position}: {error}") from None
+    return written

@@ -1,0 +1,120 @@
+"""Creating and editing entities, as their types allow."""
+
+from typing import Any
+
+from decisis.ledger.runtime.permissions import audience_to_write, must_own, record_to_change
+from decisis.ledger.runtime.unit_of_work import Target, Work, writes
+from decisis.model.base import parse, quoted
+from decisis.model.entities import Entity, EntityDraft, EntityEdit
+from decisis.model.errors import Conflict, Invalid, NotFound
+from decisis.model.ids import new_id
+from decisis.model.trail.operations import CreateEntity, EditEntity, EntityData
+from decisis.model.vocabulary import DECISION, SESSION, EntityType
+from decisis.store.read import audit
+
+
+class Edit(Target, EntityEdit):
+    """Changes to an entity: null clears a field, and an absent one is left as it is."""
+
+
+@writes
+def create_entity(work: Work, draft: EntityDraft) -> Entity:
+    """Create an entity. Sending its key again with the same content returns the first one."""
+    return work.reader.entities([write_entity(work, draft)])[0]
+
+
+def write_entity(work: Work, draft: EntityDraft) -> str:
+    new = operation_for_entity(work, draft)
+    if draft.key and (earlier := work.references.keyed(new.entity, draft.key, new.audience)):
+        assert new.data
+        _check_repeats(work, earlier.id, draft, new.data)
+        work.touched[earlier.id] = None
+        return earlier.id
+    work.append(new)
+    return new.id
+
+
+def operation_for_entity(work: Work, draft: EntityDraft) -> CreateEntity:
+    audience = audience_to_write(work, draft.scope)
+    if draft.type == DECISION:
+        raise Invalid("type: a decision is not an entity; record it, or POST it to /decisions")
+    type_ = work.registry.term(EntityType, draft.type)
+    if draft.status and type_.statuses and draft.status not in type_.statuses:
+        raise Invalid(f"status: a {type_.name} is one of: {', '.join(type_.statuses)}")
+    data = EntityData(
+        title=draft.title,
+        key=draft.key,
+        body=draft.body,
+        status=draft.status or next(iter(type_.statuses), None),
+        tags=draft.tags,
+        fields=_checked_fields(type_, draft.fields),
+    )
+    return CreateEntity(entity=type_.name, id=new_id(type_.prefix), audience=audience, data=data)
+
+
+@writes
+def edit_entity(work: Work, request: Edit) -> Entity:
+    """Edit an entity. Anyone in its scope may change its status; the rest is its author's."""
+    stub = record_to_change(work, request.id)
+    if stub.type == DECISION:
+        raise NotFound(f"{stub.id} is a decision; amend or supersede it")
+    type_, entity = work.registry.term(EntityType, stub.type), work.reader.entities([stub.id])[0]
+    changes = {name: getattr(request, name) for name in request.model_fields_set - {"id", "note"}}
+    if "fields" in changes:
+        changes["fields"] = _field_changes(type_, entity.fields, request.fields)
+    changes = {
+        name: value
+        for name, value in sorted(changes.items())
+        if (value if name == "fields" else (value or None) != (getattr(entity, name) or None))
+    }
+    if changes.keys() - {"status"} or stub.type == SESSION.name:
+        must_own(work, stub.author_id, f"edit a {stub.type}")
+    if "status" in changes and type_.statuses:
+        _check_move(type_, entity, request.status)
+    if not changes:
+        return entity
+    note = {"note": request.note} if request.note else {}
+    work.append(EditEntity(entity=stub.type, id=stub.id, data=EntityEdit(**changes, **note)))
+    return work.reader.entities([stub.id])[0]
+
+
+def _check_move(type_: EntityType, entity: Entity, status: str | None) -> None:
+    if status is None:
+        raise Invalid(f"status: a {type_.name} must keep one")
+    legal = type_.statuses.get(entity.status or "", type_.statuses)
+    if status not in legal:
+        error = Conflict if status in type_.statuses else Invalid
+        onward = f"can become: {', '.join(legal)}" if legal else "stays so"
+        raise error(f"{entity.id} cannot become {status}: it is {entity.status}, and {onward}")
+
+
+def _checked_fields(type_: EntityType, fields: dict[str, Any]) -> dict[str, Any]:
+    if type_.fields is None:
+        return fields
+    try:
+        return parse(type_.fields, fields).model_dump(mode="json", exclude_none=True)
+    except Invalid as error:
+        raise Invalid(f"fields: {error}") from None
+
+
+def _field_changes(
+    type_: EntityType, before: dict[str, Any], patch: dict[str, Any] | None
+) -> dict[str, Any]:
+    """What to set, or clear with null, for the patched fields to be as their model has them."""
+    merged = {} if patch is None else before | patch
+    after = _checked_fields(type_, {name: v for name, v in merged.items() if v is not None})
+    return {name: after.get(name) for name in before | after if after.get(name) != before.get(name)}
+
+
+def _check_repeats(work: Work, earlier: str, draft: EntityDraft, data: EntityData) -> None:
+    names = EntityData.model_fields.keys() - {"key"} - (set() if draft.status else {"status"})
+    sent = data.model_dump(mode="json", exclude_defaults=True)
+    now = work.reader.entities([earlier])[0].model_dump(mode="json", exclude_defaults=True)
+    differing = sorted(name for name in names if sent.get(name) != now.get(name))
+    if differing:
+        first = audit.creation(work.reader, earlier).data
+        if any(sent.get(name) != first.get(name) for name in names):
+            raise Conflict(
+                f"the key {quoted(draft.key or '')} is {earlier} in {draft.scope}, which differs "
+                f"in {', '.join(differing)}; edit that one, or use another key"
+            )

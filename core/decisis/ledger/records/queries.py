@@ -1,0 +1,108 @@
+"""Fetching and listing what the viewer can see."""
+
+from typing import TypeVar
+
+from pydantic import RootModel
+
+from decisis.ledger.runtime.permissions import writable_scopes
+from decisis.ledger.runtime.unit_of_work import Nothing, Target, Work, reads
+from decisis.model.base import Model
+from decisis.model.decisions import Decision
+from decisis.model.entities import Entity, Link
+from decisis.model.errors import Invalid, NotFound
+from decisis.model.fields import Reference
+from decisis.model.orgs import Me
+from decisis.model.queries import DecisionQuery, EntityQuery, LinkQuery, Page, TrailQuery
+from decisis.model.trail.entries import AuditEntry
+from decisis.model.vocabulary import DECISION
+from decisis.store.read import audit, listing
+
+Query = TypeVar("Query", bound=Model)
+
+
+class Lookup(Model):
+    reference: Reference
+
+
+class AnyRecord(RootModel[Decision | Entity]):
+    """A decision or an entity."""
+
+    model_config = {"defer_build": True}
+
+
+@reads
+def get_record(work: Work, request: Lookup) -> AnyRecord:
+    """The decision or entity that an id, the start of one, TYPE:KEY or a web address names."""
+    stub = work.references.target(request.reference)
+    load = work.reader.decisions if stub.type == DECISION else work.reader.entities
+    return AnyRecord(load([stub.id])[0])
+
+
+@reads
+def get_decision(work: Work, request: Target) -> Decision:
+    """One decision."""
+    found = work.reader.decisions([request.id])  # a whole id needs no resolving
+    return (found or work.reader.decisions([work.references.target(request.id, DECISION).id]))[0]
+
+
+@reads
+def get_entity(work: Work, request: Target) -> Entity:
+    """One entity."""
+    stub = work.references.target(request.id)
+    if stub.type == DECISION:
+        raise NotFound(f"{stub.id} is a decision, not an entity")
+    return work.reader.entities([stub.id])[0]
+
+
+@reads
+def list_decisions(work: Work, query: DecisionQuery) -> Page[Decision]:
+    """Decisions, the most recently decided first."""
+    return listing.decisions(work.reader, resolved(work, query, "subject", "session", "linked"))
+
+
+@reads
+def list_entities(work: Work, query: EntityQuery) -> Page[Entity]:
+    """Entities, newest first."""
+    types = work.registry.entity_types.values() if query.open else ()
+    open_statuses = {type_.name: type_.open for type_ in types if type_.open}
+    return listing.entities(work.reader, resolved(work, query, "linked"), open_statuses)
+
+
+@reads
+def list_links(work: Work, query: LinkQuery) -> Page[Link]:
+    """Links, newest first."""
+    work.references.prefetch([*query.source, *query.target])
+    ends = {
+        end: [work.references.mentioned(reference, end).id for reference in getattr(query, end)]
+        for end in ("source", "target")
+    }
+    return listing.links(work.reader, query.model_copy(update=ends))
+
+
+@reads
+def list_trail(work: Work, query: TrailQuery) -> Page[AuditEntry]:
+    """The audit view: who did what and when, among the records that you can see."""
+    if query.record:
+        query = query.model_copy(update={"record": work.references.target(query.record).id})
+    return audit.entries(work.reader, query)
+
+
+@reads
+def get_me(work: Work, request: Nothing) -> Me:
+    """Who you are in this org, and which scopes are yours."""
+    viewer = work.viewer
+    return Me.model_validate(
+        {name: getattr(viewer, name) for name in ("org", "name", "role", "agent", "read_only")}
+        | {"scopes": list(viewer.scopes), "writable_scopes": writable_scopes(work)}
+        | {"session": work.session}
+    )
+
+
+def resolved(work: Work, query: Query, *names: str) -> Query:
+    """The query, with an id for the reference in each of these fields."""
+    for name in ("relation", "direction") if "linked" in names else ():
+        if getattr(query, name, None) and not getattr(query, "linked", None):
+            raise Invalid(f"{name}: say what the records are linked with, in `linked`")
+    given = {name: reference for name in names if (reference := getattr(query, name))}
+    ids = {name: work.references.mentioned(reference, name).id for name, reference in given.items()}
+    return query.model_copy(update=ids) if ids else query

@@ -1,0 +1,62 @@
+"""The rules of supersession, and the chains that it makes."""
+
+from collections.abc import Callable, Iterable
+
+from decisis.ledger.runtime.unit_of_work import Target, Work, reads
+from decisis.model import limits
+from decisis.model.decisions import Decision
+from decisis.model.errors import Conflict, Invalid
+from decisis.model.queries import Items
+from decisis.model.scopes import PRIVATE, covers, scope_of
+from decisis.model.vocabulary import DECISION, SUPERSEDES
+from decisis.store.read.reader import Stub
+
+
+def reaches(successor: str, replaced: str) -> bool:
+    """Whether all who see `replaced` see `successor`, given that the viewer sees both."""
+    return covers(successor, replaced) or scope_of(replaced) == PRIVATE
+
+
+def check(work: Work, old: Stub, audiences: Iterable[str], *, jointly: bool = False) -> None:
+    """May `old` be replaced, by a decision and through a link that have these audiences?"""
+    for audience in audiences:
+        if not reaches(audience, old.audience):
+            raise Invalid(
+                f"supersedes: everyone who sees {old.id} must see what replaces it, so "
+                f"{scope_of(audience)} is too narrow; use {scope_of(old.audience)}"
+            )
+    if old.status == "superseded" and not jointly:
+        successors = work.reader.decisions([old.id])[0].superseded_by
+        if successors:
+            raise Conflict(f"{old.id} is superseded already; supersede {successors[0]} instead")
+
+
+def check_no_cycle(work: Work, new: str, old: str) -> None:
+    seen, frontier = {old}, {old}
+    while frontier:
+        if new in frontier:
+            raise Invalid(f"supersession has no cycles, and {new} comes before {old} already")
+        ties = work.reader.outgoing(frontier)
+        frontier = {tie.target for tie in ties if tie.relation == SUPERSEDES} - seen
+        seen |= frontier
+
+
+@reads
+def get_chain(work: Work, request: Target) -> Items[Decision]:
+    """A decision with those that it replaced and those that replaced it, oldest first."""
+    start = work.reader.decisions([work.references.target(request.id, DECISION).id])
+    earlier = _walk(work, start, lambda decision: decision.supersedes)
+    later = _walk(work, start, lambda decision: decision.superseded_by)
+    return Items[Decision](items=[*reversed(earlier), *start, *later])
+
+
+def _walk(
+    work: Work, frontier: list[Decision], step: Callable[[Decision], list[str]]
+) -> list[Decision]:
+    found, seen = list[Decision](), {decision.id for decision in frontier}
+    while frontier and len(found) < limits.PAGE_ITEMS:
+        ids = sorted({id_ for decision in frontier for id_ in step(decision)} - seen)
+        seen.update(ids)
+        frontier = work.reader.decisions(ids)
+        found += frontier
+    return found[: limits.PAGE_ITEMS]

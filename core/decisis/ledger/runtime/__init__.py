@@ -1,0 +1,1 @@
+"""What every use case runs on: the unit of work, permissions, references and idempotency."""

@@ -1,0 +1,120 @@
+"""What a use case is, and what it is given: one transaction, on behalf of one viewer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_type_hints
+
+from pydantic import BaseModel
+
+from decisis.ledger.runtime.credentials import refuse_credentials
+from decisis.ledger.runtime.references import References
+from decisis.ledger.runtime.registry import Registry
+from decisis.model.base import Model
+from decisis.model.errors import Forbidden
+from decisis.model.fields import Reference
+from decisis.model.trail import operations as ops
+from decisis.model.vocabulary import SESSION
+from decisis.store.read.reader import Reader
+from decisis.store.transactions import Writer
+
+if TYPE_CHECKING:
+    from decisis.client.service import Service
+
+Request = TypeVar("Request", bound=BaseModel)
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class Nothing(Model):
+    """No parameters, or no answer."""
+
+
+class Target(Model):
+    """A request about one record."""
+
+    id: Reference
+
+
+class Work:
+    def __init__(self, service: "Service", reader: Reader, writer: Writer | None = None) -> None:
+        self.service = service
+        self.reader = reader
+        self.viewer = reader.viewer
+        self.references = References(reader)
+        self.registry = Registry(service.host, reader.plugin_choices)
+        self.touched: dict[str, None] = {}
+        """The records that this work has written, or found written already, in order."""
+        self.created: set[str] = set()
+        """The decisions that this work has recorded."""
+        self.afterwards: list[Callable[[], object]] = []
+        """What to do once this work has committed."""
+        self._writer = writer
+
+    @property
+    def writer(self) -> Writer:
+        if self._writer is None:
+            raise Forbidden("this ledger only reads: a report cannot write")
+        return self._writer
+
+    @property
+    def has_written(self) -> bool:
+        return self._writer is not None and self._writer.head != self.reader.head
+
+    @cached_property
+    def session(self) -> str | None:
+        return self.reader.open_session() if self.viewer.id else None
+
+    def screen(self, *operations: ops.Operation) -> None:
+        """Refuse what must never reach the trail."""
+        if self.reader.settings.refuse_credentials:
+            refuse_credentials(operations)
+
+    def append(self, *operations: ops.Operation) -> None:
+        """Apply the operations and put them on the trail: all of them or, if this raises, none."""
+        self.screen(*operations)
+        self.writer.append(*operations, session=self.session)
+        for operation in operations:
+            self.references.follow(operation)
+            if isinstance(operation, ops.RecordOperation):
+                self.touched[operation.id] = None
+            if isinstance(operation, ops.CreateDecision):
+                self.created.add(operation.id)
+            if operation.entity == SESSION.name:
+                vars(self).pop("session", None)
+
+
+@dataclass(frozen=True)
+class UseCase(Generic[Request, Reply]):
+    """A function from a request to a reply. Its docstring describes its route."""
+
+    run: Callable[[Work, Request], Reply]
+    access: Literal["reads", "writes", "admits"]
+
+    def __call__(self, work: Work, request: Request) -> Reply:
+        return self.run(work, request)
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @cached_property
+    def request(self) -> type[Request]:
+        hints: list[Any] = list(get_type_hints(self.run).values())
+        return hints[1]  # type: ignore[no-any-return]
+
+    @cached_property
+    def reply(self) -> type[Reply]:
+        return get_type_hints(self.run)["return"]  # type: ignore[no-any-return]
+
+
+def reads(run: Callable[[Work, Request], Reply]) -> UseCase[Request, Reply]:
+    return UseCase(run, "reads")
+
+
+def writes(run: Callable[[Work, Request], Reply]) -> UseCase[Request, Reply]:
+    return UseCase(run, "writes")
+
+
+def admits(run: Callable[[Work, Request], Reply]) -> UseCase[Request, Reply]:
+    """A write by someone who is not a member yet. The use case checks their right itself."""
+    return UseCase(run, "admits")

@@ -1,0 +1,1 @@
+"""The trail's format: operations, the entries that seal them, and checkpoints."""

@@ -1,0 +1,60 @@
+"""Checkpoints: a trail's head as a line to keep elsewhere, and holding a trail to such lines.
+
+Whoever can write to the database can cut a trail short, or rewrite it with every hash made anew.
+Either is a sound chain. What neither can do is pass through a hash that was noted down before.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple, Self
+
+from decisis.model.base import quoted
+from decisis.model.errors import Invalid
+from decisis.model.trail.entries import Entry
+from decisis.model.trail.operations import Operation
+
+Line = tuple[int, Entry, Operation]
+
+
+class Checkpoint(NamedTuple):
+    org: str
+    entries: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"{self.org}:{self.entries}:{self.hash}"
+
+    @classmethod
+    def read(cls, line: str) -> Self:
+        found = re.fullmatch(
+            r"([a-z0-9-]+):([1-9][0-9]{0,17}):([0-9a-f]{64})", line.strip().lower()
+        )
+        if not found:
+            raise Invalid(
+                f"{quoted(line)} is not a checkpoint; give the line that "
+                "`decisis trail checkpoint` printed (ORG:ENTRIES:HASH), or a file of such lines"
+            )
+        return cls(found[1], int(found[2]), found[3])
+
+
+def passing(trail: Iterable[Line], checkpoints: Collection[Checkpoint]) -> Iterator[Line]:
+    """Pass a verified trail on, raising `Invalid` unless it meets each of its checkpoints."""
+    ahead: list[Checkpoint] = []
+    end = 0
+    for line in trail:
+        org, end, found = line[1]["org"], line[1]["seq"], line[1]["hash"]
+        if end == 1:
+            ahead = sorted((point for point in checkpoints if point.org == org), reverse=True)
+            if checkpoints and not ahead:
+                raise Invalid(f"this trail is of the org {org}, and no checkpoint given is")
+        while ahead and ahead[-1].entries == end:
+            if ahead.pop().hash != found:
+                raise Invalid(
+                    f"the trail was rewritten at or before entry {end}: it misses the checkpoint"
+                )
+        yield line
+    if ahead:
+        raise Invalid(
+            f"the trail was cut short: it ends at entry {end}, "
+            f"and a checkpoint was taken at entry {ahead[0].entries}"
+        )

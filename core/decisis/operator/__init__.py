@@ -1,0 +1,1 @@
+"""What only the holder of the database does: managing orgs, `doctor`, and background work."""

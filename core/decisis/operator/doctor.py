@@ -1,0 +1,118 @@
+"""Checking a store, its schema, its indexes and the plugins, without migrating or repairing any."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from decisis.client.service import LOCAL, Service
+from decisis.model.base import Model
+from decisis.model.errors import DecisisError
+from decisis.model.scopes import Caller, is_org_name
+from decisis.plugin.search import SearchBackend
+from decisis.search.index_folders import Folders
+from decisis.store.db import integrity, schema
+from decisis.store.db.engine import Database
+
+Level = Literal["ok", "warning", "failed"]
+Verdicts = Iterator[tuple[Level, str]]
+
+
+class Finding(Model):
+    check: str
+    level: Level
+    detail: str
+
+
+def diagnose(service: Service) -> list[Finding]:
+    checks = {"store": _store, "schema": _schema, "search": _search, "indexes": _indexes}
+    return [
+        Finding(check=name, level=level, detail=detail)
+        for name, check in (checks | {"plugins": _plugins}).items()
+        for level, detail in _verdicts(check, service)
+    ]
+
+
+def _verdicts(check: Callable[[Service], Verdicts], service: Service) -> Verdicts:
+    try:
+        yield from check(service)
+    except (DecisisError, OSError) as error:
+        yield "failed", str(error)
+
+
+def _store(service: Service) -> Verdicts:
+    if not service.exists:
+        yield "warning", f"there is none in {service.home} yet; the first write makes it"
+        return
+    with closing(Database(service.location)) as database, database.connect() as connection:
+        where = database.file or database.engine.url.set("postgresql", query={})  # hides a password
+        if damage := integrity.damage(connection):
+            yield "failed", f"{where} is damaged ({damage}); restore a backup"
+        else:
+            yield "ok", f"{integrity.engine_version(connection)} at {where}"
+        for name in integrity.undurable_settings(connection):
+            yield "warning", f"{name} is off, so a crash can lose acknowledged writes; turn it on"
+    if os.name == "posix" and service.home.is_dir() and service.home.stat().st_mode & 0o077:
+        yield "warning", f"other users can look into {service.home}; chmod it to 700"
+
+
+def _schema(service: Service) -> Verdicts:
+    if not service.exists:
+        return
+    with closing(Database(service.location)) as database, database.connect() as connection:
+        found, wanted = schema.revision(connection), schema.REVISIONS[-1]
+        if found != wanted:
+            yield "warning", f"at {found or 'none'}; the next command migrates it to {wanted}"
+        elif missing := ", ".join(integrity.missing_parts(connection)):
+            yield "failed", f"it lacks {missing}; verify each trail, and replay it into a new store"
+        else:
+            yield "ok", f"at {found}, with every table, index and guard"
+
+
+def _search(service: Service) -> Verdicts:
+    """Only a real search shows that a backend has its libraries and its model."""
+    with TemporaryDirectory() as folder:
+        scratch = Service(Path(folder), search=service.search)
+        scratch.host = service.host
+        with scratch.ledger(Caller(LOCAL, member="doctor"), closes=True) as ledger:
+            decision = ledger.record(question="Does search work?", because="It is being checked.")
+            if ledger.precedents(decision.question):
+                yield "ok", f"{service.search} indexes and finds a decision"
+            else:
+                yield "failed", f"{service.search} does not find a decision by its own question"
+
+
+def _indexes(service: Service) -> Verdicts:
+    root, sound = service.home / "index" / service.search, 0
+    nearest = next(folder for folder in (root, *root.parents) if folder.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        yield "failed", f"they cannot be kept in {nearest}; make it a folder that you can write to"
+        return
+    for org in sorted(folder for folder in root.glob("*") if is_org_name(folder.name)):
+        backend = service.host.find(SearchBackend, service.search, "search backend")
+        with Folders(root, org.name).lock():
+            opens = [_opens(backend, scope) for scope in org.iterdir() if scope.is_dir()]
+        sound += sum(opens)
+        if not all(opens):
+            yield "warning", f"one in {org} is damaged; a search rebuilds it, or delete that folder"
+    yield "ok", f"{sound} open and answer; any that is missing or behind is built when searched"
+
+
+def _opens(backend: SearchBackend, folder: Path) -> bool:
+    try:
+        backend.search([backend.open(folder)], "decision").best(1, None)
+    except (DecisisError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # damage can make Rust code panic, which is no Exception
+        return False
+    return True
+
+
+def _plugins(service: Service) -> Verdicts:
+    plugins = service.host.plugins
+    yield "ok", ", ".join(plugin.name for plugin in plugins if not plugin.error)
+    for plugin in plugins:
+        if plugin.error:
+            yield "failed", f"{plugin.name} did not load: {plugin.error}"

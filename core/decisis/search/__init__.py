@@ -1,0 +1,1 @@
+"""Ranking precedents, and keeping the search indexes in step with the trail."""

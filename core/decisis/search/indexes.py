@@ -1,0 +1,140 @@
+"""Searching a viewer's scopes. Their indexes follow the trail, and may be deleted at any time."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from decisis.model.errors import DecisisError, Unavailable
+from decisis.model.precedents import Candidate
+from decisis.plugin.search import Search, SearchBackend
+from decisis.search.index_folders import Checkpoint, Folders, Indexed, seal
+from decisis.store.db.engine import Database
+from decisis.store.db.rows import Rows
+from decisis.store.read.reader import Reader
+
+OPEN_SNAPSHOTS = 256  # each may hold a thread, and maps a few dozen files
+KNOWN_ORGS = 4_096
+
+
+class _Prepared(NamedTuple):
+    search: Search
+    newest: date
+
+
+class _Opened(NamedTuple):
+    indexed: Indexed
+    folder: Path
+    snapshot: Any
+
+
+class Searching:
+    """One query. If an index turns out to be damaged, it is built again and asked once more."""
+
+    def __init__(self, prepare: Callable[[bool], _Prepared] | None) -> None:
+        self._prepare = prepare
+        self._prepared: _Prepared | None = None
+
+    @property
+    def newest(self) -> date:
+        """The day of the newest decision that was searched."""
+        return self._prepared.newest if self._prepared else date.min
+
+    def best(self, limit: int, among: Collection[str] | None = None) -> Sequence[Candidate]:
+        if self._prepare is None:
+            return []
+        for rebuild in (False, True):
+            try:
+                if rebuild or self._prepared is None:
+                    self._prepared = self._prepare(rebuild)
+                return self._prepared.search.best(limit, among)
+            except (DecisisError, KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException as error:  # damage can make Rust code panic, which is no Exception
+                failure = error
+        raise Unavailable(f"the search index cannot be built: {failure}") from failure
+
+
+class Indexes:
+    """Safe to share between threads."""
+
+    def __init__(self, database: Database, folder: Path, backend: SearchBackend) -> None:
+        self._database = database
+        self._folder = folder
+        self._backend = backend
+        self._checkpoints: OrderedDict[str, Checkpoint] = OrderedDict()
+        self._snapshots: OrderedDict[tuple[str, str], _Opened] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def search(self, reader: Reader, text: str) -> Searching:
+        """Search the viewer's scopes, having indexed all that was acknowledged before now."""
+
+        def prepare(rebuild: bool) -> _Prepared:
+            opened = None if rebuild else self._current(reader)
+            if opened is None:
+                opened = self._open(reader.viewer.org, reader.viewer.audiences, rebuild=rebuild)
+            search = self._backend.search([scope.snapshot for scope in opened], text)
+            return _Prepared(search, max((s.indexed.newest for s in opened), default=date.min))
+
+        return Searching(prepare if text else None)
+
+    def purge(self, org: str) -> None:
+        """Take erased words off the disk now, not at the next search. Call it after the commit."""
+        for root in filter(Path.is_dir, self._folder.glob("*")):
+            folders = Folders(root, org)
+            with folders.lock():
+                if root.name == self._backend.name and folders.exist():
+                    with suppress(Exception):  # catching up spares the other scopes a rebuild
+                        self._catch_up(folders, org, ())
+                        continue
+                folders.discard()
+
+    def _catch_up(self, folders: Folders, org: str, needed: Sequence[str]) -> Checkpoint:
+        # A connection of its own sees only what is committed, and all of that.
+        with self._database.transaction(writes=False) as connection:
+            return folders.catch_up(Rows(connection, org), self._backend, needed)
+
+    def _current(self, reader: Reader) -> list[_Opened] | None:
+        """The viewer's snapshots, if they are all open, up to date and undamaged."""
+        org, audiences, found = reader.viewer.org, reader.viewer.audiences, []
+        if not audiences:
+            return []
+        with self._lock:
+            checkpoint = self._checkpoints.get(org)
+            if checkpoint is None or checkpoint.head != reader.head:
+                return None
+            for audience in filter(checkpoint.scopes.__contains__, audiences):
+                opened = self._snapshots.get((org, audience))
+                if opened is None or opened.indexed != checkpoint.scopes[audience]:
+                    return None
+                self._snapshots.move_to_end((org, audience))
+                found.append(opened)
+        return found if all(seal(scope.folder) == scope.indexed.seal for scope in found) else None
+
+    def _open(self, org: str, audiences: Sequence[str], *, rebuild: bool) -> list[_Opened]:
+        folders, found = Folders(self._folder / self._backend.name, org), []
+        with folders.lock():
+            if rebuild:
+                folders.discard()
+            checkpoint = self._catch_up(folders, org, audiences)
+            for audience in filter(checkpoint.scopes.__contains__, audiences):
+                opened = None if rebuild else self._snapshots.get((org, audience))
+                if opened is None or opened.indexed != checkpoint.scopes[audience]:
+                    folder = folders.of(audience)
+                    opened = _Opened(
+                        checkpoint.scopes[audience], folder, self._backend.open(folder)
+                    )
+                self._keep(self._snapshots, (org, audience), opened, OPEN_SNAPSHOTS)
+                found.append(opened)
+            self._keep(self._checkpoints, org, checkpoint, KNOWN_ORGS)
+        return found
+
+    def _keep(self, recent: OrderedDict[Any, Any], key: object, value: object, most: int) -> None:
+        with self._lock:
+            recent[key] = value
+            recent.move_to_end(key)
+            if len(recent) > most:
+                recent.popitem(last=False)

@@ -1,0 +1,55 @@
+"""What a record says to a search for its precedents: its words, and the decisions around it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from decisis.model.vocabulary import ABOUT, DERIVED_FROM, RELATES_TO
+from decisis.store.read.reader import Reader
+
+_BEARING_ON = (DERIVED_FROM, RELATES_TO, "validates", "debunks")
+
+
+@dataclass
+class Subject:
+    words: str = ""
+    type: str | None = None
+    decided_by: set[str] = field(default_factory=set)
+    """The decisions about it."""
+    evidence: dict[str, list[str]] = field(default_factory=dict)
+    """The records that rest on its evidence, and on which pieces."""
+
+    def related(self) -> list[str]:
+        """The records that it brings to a search, the most closely tied first."""
+        return sorted(
+            self.decided_by | self.evidence.keys(),
+            key=lambda id_: (id_ not in self.decided_by, -len(self.evidence.get(id_, ())), id_),
+        )
+
+
+def read(reader: Reader, id_: str) -> Subject:
+    """A decision stands for its own subject, if it has one: its precedents are about that."""
+    words, about = "", id_
+    for entity in reader.entities([id_]):
+        words = "" if entity.erased else f"{entity.title}\n{entity.body or ''}"
+    for decision in reader.decisions([id_]):
+        words = "" if decision.erased else f"{decision.question}\n{decision.because}"
+        about = decision.subject or id_
+    pieces = {id_} | {tie.source for tie in reader.incoming([id_], _BEARING_ON)}
+    pieces |= {tie.target for tie in reader.outgoing([id_]) if tie.relation in _BEARING_ON}
+    evidence = defaultdict(set)
+    for tie in reader.incoming(pieces, [DERIVED_FROM]):
+        evidence[tie.source].add(tie.target)
+    return Subject(
+        words,
+        next((stub.type for stub in reader.stubs([about]).values()), None),
+        {tie.source for tie in reader.incoming([about], [ABOUT])},
+        {source: sorted(shared) for source, shared in evidence.items()},
+    )
+
+
+def about_a(reader: Reader, type_: str | None, decisions: Collection[str]) -> set[str]:
+    """Those of `decisions` whose subject is of this type."""
+    ties = [tie for tie in reader.outgoing(decisions) if tie.relation == ABOUT] if type_ else []
+    subjects = reader.stubs({tie.target for tie in ties})
+    return {tie.source for tie in ties if subjects[tie.target].type == type_}

@@ -1,0 +1,67 @@
+"""An org's members and teams, and the tokens and invitations that let them in."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import and_, bindparam, or_, select
+
+from decisis.model.fields import stamp
+from decisis.store.db.rows import ORG, AnyRow
+from decisis.store.read.reader import Reader
+from decisis.store.tables import invitations, members, teams, tokens
+from decisis.store.transactions import Writer
+
+_MEMBERS = select(members).where(members.c.org == ORG).order_by(members.c.name)
+_TEAMS = select(teams).where(teams.c.org == ORG).order_by(teams.c.name)
+_TOKENS = (
+    select(tokens, members.c.name.label("member"))
+    .join_from(tokens, members)
+    .where(tokens.c.org == ORG)
+    .order_by(tokens.c.created_at.desc(), tokens.c.id)
+)
+_INVITER = and_(members.c.org == ORG, members.c.id == invitations.c.inviter_id)
+# An invitation rests on its inviter's authority, and lapses with it.
+_OPEN_INVITATIONS = (
+    select(invitations, members.c.name.label("inviter"))
+    .outerjoin_from(invitations, members, _INVITER)
+    .where(invitations.c.org == ORG, invitations.c.expires_at > bindparam("now"))
+    .where(or_(invitations.c.inviter_id.is_(None), members.c.role == "admin"))
+    .order_by(invitations.c.name)
+)
+
+
+def all_members(reader: Reader) -> dict[str, AnyRow]:
+    return {row.name: row for row in reader.fetch(_MEMBERS)}
+
+
+def all_teams(reader: Reader) -> dict[str, str]:
+    """Each team's audience, by its name."""
+    return {row.name: row.audience for row in reader.fetch(_TEAMS)}
+
+
+def tokens_with(reader: Reader, **columns: str | None) -> Sequence[AnyRow]:
+    return reader.fetch(_TOKENS.where(*(tokens.c[n] == value for n, value in columns.items())))
+
+
+def add_token(writer: Writer, **token: Any) -> None:
+    writer.rows.insert(tokens, token)
+
+
+def remove_token(writer: Writer, token_id: str) -> None:
+    writer.rows.run(tokens.delete().where(tokens.c.org == ORG, tokens.c.id == token_id))
+
+
+def open_invitations(reader: Reader, **columns: str | None) -> Sequence[AnyRow]:
+    wanted = (invitations.c[name] == value for name, value in columns.items())
+    return reader.fetch(_OPEN_INVITATIONS.where(*wanted), now=stamp(datetime.now(UTC)))
+
+
+def put_invitation(writer: Writer, name: str, **invitation: Any) -> None:
+    remove_invitation(writer, name)
+    writer.rows.insert(invitations, {"name": name, **invitation})
+
+
+def remove_invitation(writer: Writer, name: str) -> None:
+    named = (invitations.c.org == ORG, invitations.c.name == name)
+    writer.rows.run(invitations.delete().where(*named))

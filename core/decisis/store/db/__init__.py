@@ -1,0 +1,1 @@
+"""Database plumbing: connections, SQL dialects, the schema's version and integrity checks."""

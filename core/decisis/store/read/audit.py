@@ -1,0 +1,71 @@
+"""The audit view: the trail as one viewer may see it."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from decisis.model.queries import Page, TrailQuery
+from decisis.model.scopes import Viewer, scope_of
+from decisis.model.trail.entries import AuditEntry
+from decisis.model.trail.operations import DecisionDetail, DropDetail
+from decisis.store.db.dialects import among
+from decisis.store.db.rows import AnyRow
+from decisis.store.read import mapping
+from decisis.store.read.paging import page
+from decisis.store.read.reader import Reader
+from decisis.store.visibility import ENTRIES, RECORDS
+
+
+def entries(reader: Reader, query: TrailQuery) -> Page[AuditEntry]:
+    statement = select(ENTRIES)
+    if query.record:
+        # A record's history includes the entries by which its successors displaced it.
+        lives = reader.fetch(select(RECORDS.c.life).where(RECORDS.c.id == query.record))
+        displaced = [ts for (life,) in lives for ts in life.get("superseded_by", {}).values()]
+        times = reader.fetch(select(ENTRIES.c.ts).where(ENTRIES.c.record == query.record))
+        statement = statement.where(among(ENTRIES.c.ts, displaced + [ts for (ts,) in times]))
+    rows, cursor = page(reader, statement, [ENTRIES.c.ts], query, forward=query.order == "oldest")
+    return Page[AuditEntry](items=_shown(reader, rows), next_cursor=cursor)
+
+
+def creation(reader: Reader, record_id: str) -> AuditEntry:
+    """The entry that created a visible record."""
+    first = select(ENTRIES).where(ENTRIES.c.record == record_id).order_by(ENTRIES.c.ts).limit(1)
+    return _shown(reader, reader.fetch(first))[0]
+
+
+def dropped_fields(reader: Reader, record_id: str) -> Collection[str]:
+    """The fields that retention took from a visible record: nothing can be compared with them."""
+    drop = select(ENTRIES.c.ts).where(ENTRIES.c.record == record_id, ENTRIES.c.op == DropDetail.op)
+    return DecisionDetail.model_fields.keys() if reader.fetch(drop) else ()
+
+
+def _shown(reader: Reader, rows: Sequence[AnyRow]) -> list[AuditEntry]:
+    mentioned = {target for row in rows for _, _, target in row.frame.get("refs") or ()}
+    visible = reader.stubs(mentioned | {row.ses for row in rows if row.ses})
+    return [
+        AuditEntry(
+            ts=row.ts,
+            actor=row.actor["name"],
+            agent=row.actor["agent"],
+            ses=row.ses if row.ses in visible else None,
+            op=row.op,
+            entity=row.entity,
+            id=row.id,
+            data=_content(row, reader.viewer, visible),
+        )
+        for row in rows
+    ]
+
+
+def _content(row: AnyRow, viewer: Viewer, visible: Collection[str]) -> dict[str, Any]:
+    """An entry's parts in one object, in the names that a record has."""
+    content: dict[str, Any] = (row.data or {}) | (row.detail or {}) | row.frame
+    mapping.mention(content, [ref for ref in content.pop("refs", None) or () if ref[2] in visible])
+    if "audience" in content:
+        audience = content.pop("audience")  # a record may have come from a scope that is hidden
+        content["scope"] = scope_of(audience) if audience in viewer.audiences else None
+    if "teams" in content:
+        content["teams"] = [scope_of(team).removeprefix("team:") for team in content["teams"]]
+    return content

@@ -1,0 +1,145 @@
+"""Filters as conditions on `RECORDS`. References in them have been resolved to ids already."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from sqlalchemy import ColumnElement, Text, and_, false, func, literal, not_, or_, select, union_all
+
+from decisis.model import globs, where
+from decisis.model.fields import stamp
+from decisis.model.queries import DecisionFilter, EntityQuery, RecordFilter
+from decisis.model.vocabulary import ABOUT, DECISION, DURING
+from decisis.store import lookups
+from decisis.store.db.dialects import JsonNumber, JsonPath, JsonSource, JsonString, among, json_at
+from decisis.store.db.rows import ORG
+from decisis.store.read.reader import Reader
+from decisis.store.tables import marks, options
+from decisis.store.visibility import LINKS, RECORDS
+
+Condition = ColumnElement[bool]
+_record = RECORDS.c
+_COMPARE = {
+    "=": operator.eq,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
+    yield _record.is_decision == True  # noqa: E712 (SQLite uses an index for `=` alone)
+    yield from _on_records(reader, wanted, wanted.where)
+    if wanted.type:
+        yield _record.decision_type.in_(wanted.type)
+    if wanted.category:
+        yield _record.category.in_(wanted.category)
+    if wanted.status:
+        yield and_(_record.type == DECISION, _record.status.in_(wanted.status))
+    for relation, target in ((ABOUT, wanted.subject), (DURING, wanted.session)):
+        if target:
+            ties = (LINKS.c.target == target, LINKS.c.relation == relation)
+            yield _record.id.in_(select(LINKS.c.source).where(*ties))
+    if wanted.option:
+        labelled = (options.c.org == ORG, options.c.label == lookups.folded(wanted.option))
+        yield _record.id.in_(select(options.c.decision).where(*labelled))
+    for part in wanted.has:
+        yield _marked(marks.c.kind == lookups.HAS, marks.c.value == part)
+    if wanted.path:
+        yield _governing(reader, wanted.path)
+
+
+def on_entities(
+    reader: Reader, wanted: EntityQuery, open_statuses: dict[str, Sequence[str]]
+) -> Iterator[Condition]:
+    yield _record.is_decision == False  # noqa: E712
+    yield from _on_records(reader, wanted, wanted.where)
+    if wanted.type:
+        yield _record.type.in_(wanted.type)
+    if wanted.status:
+        yield _record.status.in_(wanted.status)
+    if wanted.open:
+        each = [and_(_record.type == t, _record.status.in_(s)) for t, s in open_statuses.items()]
+        yield or_(false(), *each)
+
+
+def _on_records(reader: Reader, wanted: RecordFilter, conditions: list[str]) -> Iterator[Condition]:
+    if wanted.ids:
+        yield among(_record.id, wanted.ids)
+    if wanted.key:
+        yield _record.key == wanted.key
+    if wanted.key_prefix:
+        yield _starts(_record.key, wanted.key_prefix)
+    if wanted.author:
+        yield or_(_record.author == wanted.author, _record.agent == wanted.author)
+    if wanted.scope:
+        yield _record.audience == reader.viewer.scopes.get(wanted.scope, "")
+    if wanted.since:
+        yield _record.at >= stamp(wanted.since)
+    if wanted.until:
+        yield _record.at <= stamp(wanted.until)
+    for tag in wanted.tag:
+        yield _marked(marks.c.kind == lookups.TAG, marks.c.value == lookups.folded(tag))
+    if wanted.linked:
+        by = [LINKS.c.relation.in_(wanted.relation)] if wanted.relation else []
+        sources = select(LINKS.c.source).where(LINKS.c.target == wanted.linked, *by)
+        targets = select(LINKS.c.target).where(LINKS.c.source == wanted.linked, *by)
+        ends = {"to": [sources], "from": [targets], None: [sources, targets]}[wanted.direction]
+        yield _record.id.in_(union_all(*ends))
+    for text in conditions:
+        yield _holds(where.condition(text, where.DECISION_ROOTS + where.ENTITY_ROOTS))
+
+
+def _marked(*conditions: Condition) -> Condition:
+    return _record.id.in_(select(marks.c.record).where(marks.c.org == ORG, *conditions))
+
+
+def _governing(reader: Reader, paths: list[str]) -> Condition:
+    anchors = sorted({anchor for path in paths for anchor in globs.anchors(path)})
+    filed_near = among(marks.c.kind, [lookups.glob_kind(anchor) for anchor in anchors])
+    patterns = reader.fetch(select(marks.c.value).distinct().where(marks.c.org == ORG, filed_near))
+    matching = globs.governing((glob for (glob,) in patterns), paths)
+    marked = select(marks.c.record).where(marks.c.org == ORG)
+    found = [
+        marked.where(marks.c.kind == lookups.PATH, among(marks.c.value, anchors)),
+        marked.where(filed_near, among(marks.c.value, matching)),
+    ]
+    for folder in filter(globs.is_folder, paths):
+        name = globs.anchors(folder)[-1]
+        inside = f"{name}/" if name else ""
+        found += [
+            marked.where(marks.c.kind == lookups.PATH, _starts(marks.c.value, inside)),
+            marked.where(_starts(marks.c.kind, lookups.glob_kind(inside))),
+        ]
+    return _record.id.in_(union_all(*found))
+
+
+def _starts(column: ColumnElement[str], prefix: str) -> Condition:
+    return and_(column >= prefix, column < prefix + "\U0010ffff")
+
+
+def _holds(condition: where.Condition) -> Condition:
+    """A value that is missing or null meets no condition but `= null`."""
+    column = _record.detail if condition.root == "inputs" else _record.content
+    # A step of digits may be a key or a place in a list; at most one reading finds anything.
+    steps: list[JsonPath] = [
+        (step, int(step)) if where.is_index(step) else (step,) for step in condition.path
+    ]
+    values = [json_at(column, (condition.root, *path)) for path in product(*steps)]
+    present = or_(*(JsonSource(value) != "null" for value in values))
+    if condition.value is None:
+        return present if condition.operator == "!=" else not_(present)
+    compare = _COMPARE.get(condition.operator, operator.eq)
+    met = or_(*(compare(*_sides(value, condition.value)) for value in values))
+    return and_(present, not_(func.coalesce(met, false()))) if condition.operator == "!=" else met
+
+
+def _sides(value: ColumnElement[Any], wanted: str | float) -> tuple[Any, Any]:
+    if isinstance(wanted, bool):
+        return JsonSource(value), str(wanted).lower()
+    if isinstance(wanted, str):
+        return JsonString(value), wanted
+    # The engine reads both numbers from text, so that its rounding cannot tell equals apart.
+    return JsonNumber(value), JsonNumber(literal(repr(wanted), Text))

@@ -1,0 +1,53 @@
+"""Lists of decisions, entities and links, newest first."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import select
+
+from decisis.model.decisions import Decision
+from decisis.model.entities import Entity, Link
+from decisis.model.queries import DecisionFilter, DecisionQuery, EntityQuery, LinkQuery, Page
+from decisis.store.db.dialects import among
+from decisis.store.read import filters, mapping
+from decisis.store.read.paging import page
+from decisis.store.read.reader import Reader, Tie
+from decisis.store.visibility import LINKS, RECORDS
+
+_NEWEST_RECORD = (RECORDS.c.at, RECORDS.c.recorded_at)  # no two entries share a time
+_NEWEST_LINK = [LINKS.c[name] for name in ("recorded_at", *Tie._fields)]
+
+
+def decisions(reader: Reader, query: DecisionQuery) -> Page[Decision]:
+    statement = select(RECORDS).where(*filters.on_decisions(reader, query))
+    rows, cursor = page(reader, statement, _NEWEST_RECORD, query)
+    return Page[Decision](items=reader.as_decisions(rows), next_cursor=cursor)
+
+
+def matching(reader: Reader, ids: Collection[str], wanted: DecisionFilter) -> set[str]:
+    """Those of `ids` that are visible decisions and pass the filter."""
+    conditions = (among(RECORDS.c.id, "ids"), *filters.on_decisions(reader, wanted))
+    return {row.id for row in reader.fetch(select(RECORDS.c.id).where(*conditions), ids=ids)}
+
+
+def entities(
+    reader: Reader, query: EntityQuery, open_statuses: dict[str, Sequence[str]]
+) -> Page[Entity]:
+    statement = select(RECORDS).where(*filters.on_entities(reader, query, open_statuses))
+    rows, cursor = page(reader, statement, _NEWEST_RECORD, query)
+    return Page[Entity](items=[mapping.entity(row) for row in rows], next_cursor=cursor)
+
+
+def links(reader: Reader, query: LinkQuery) -> Page[Link]:
+    statement = select(LINKS)
+    for name in ("source", "relation", "target"):
+        if wanted := getattr(query, name):
+            statement = statement.where(among(LINKS.c[name], wanted))
+    rows, cursor = page(reader, statement, _NEWEST_LINK, query)
+    return Page[Link](items=[mapping.link(row) for row in rows], next_cursor=cursor)
+
+
+def link(reader: Reader, tie: Tie) -> tuple[Link, str] | None:
+    """One link, and the id of the member who made it."""
+    same = (LINKS.c[name] == value for name, value in tie._asdict().items())
+    rows = reader.fetch(select(LINKS).where(*same))
+    return (mapping.link(rows[0]), rows[0].author_id) if rows else None

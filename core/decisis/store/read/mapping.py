@@ -1,0 +1,89 @@
+"""Rows as the models that a viewer is given."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from decisis.model.decisions import Decision
+from decisis.model.entities import Entity, Link
+from decisis.model.scopes import scope_of
+from decisis.model.trail.operations import REPLACES
+from decisis.model.vocabulary import DERIVED_FROM, FOLLOWS_PRECEDENT, SUPERSEDES
+from decisis.store.db.rows import AnyRow
+
+_SLOT_OF_LATER_LINK = {
+    DERIVED_FROM: "evidence",
+    FOLLOWS_PRECEDENT: "follows",
+    SUPERSEDES: "supersedes",
+}
+
+
+def decision(
+    row: AnyRow, edges: Collection[tuple[str, str]], successors: Collection[str]
+) -> Decision:
+    """A decision mentions a record only through `edges`: its links that this viewer can see."""
+    fields = row.content | (row.detail or {}) | row.life | _shared(row)
+    visible, mentioned = set(edges), {(relation, target) for _, relation, target in row.refs}
+    later = [
+        (_SLOT_OF_LATER_LINK[relation], relation, target)
+        for relation, target in dict.fromkeys(edges)
+        if relation in _SLOT_OF_LATER_LINK and (relation, target) not in mentioned
+    ]
+    mention(fields, [ref for ref in row.refs if (ref[1], ref[2]) in visible] + later)
+    chosen = (option["label"] for option in fields.get("options", ()) if option.get("chosen"))
+    fields.update(
+        question=row.title,
+        decided_at=row.at,
+        chosen=next(chosen, None),
+        superseded_by=[id_ for id_ in row.life.get("superseded_by", ()) if id_ in successors],
+    )
+    return Decision.model_validate(fields)
+
+
+def mention(fields: dict[str, Any], refs: Iterable[tuple[str, str, str]]) -> None:
+    """Put each reference back into the field that its slot names, if that field still stands."""
+    for slot, relation, target in refs:
+        name, _, position = ("supersedes" if slot == REPLACES else slot).partition(".")
+        if name in ("subject", "session"):
+            fields[name] = target
+        elif name == "outcomes":
+            fields.setdefault(name, []).append({"target": target, "relation": relation})
+        elif name in ("evidence", "follows", "supersedes"):
+            fields.setdefault(name, []).append(target)
+        elif name not in fields:  # erased, or dropped by retention
+            continue
+        elif name == "options":
+            fields[name][int(position)].setdefault("evidence", []).append(target)
+        elif name == "policies":
+            fields[name][int(position)]["ref"] = target
+        elif name == "exception":
+            fields[name]["policy"] = target
+
+
+def entity(row: AnyRow) -> Entity:
+    return Entity.model_validate(
+        row.content | _shared(row) | {"type": row.type, "title": row.title}
+    )
+
+
+def link(row: AnyRow) -> Link:
+    return Link(
+        source=row.source,
+        relation=row.relation,
+        target=row.target,
+        scope=scope_of(row.audience),
+        author=row.author,
+        recorded_at=row.recorded_at,
+    )
+
+
+def _shared(row: AnyRow) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "key": row.key,
+        "scope": scope_of(row.audience),
+        "status": row.status,
+        "author": row.author,
+        "agent": row.agent,
+        "recorded_at": row.recorded_at,
+        "erased": row.erased,
+    }

@@ -1,0 +1,68 @@
+"""What the ranker needs to know of its candidates, from visible rows alone."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
+
+from sqlalchemy import func, literal_column, select
+
+from decisis.model.queries import DecisionFilter
+from decisis.model.vocabulary import FOLLOWS_PRECEDENT
+from decisis.search import ranking
+from decisis.store.db.dialects import JsonString, among, json_at
+from decisis.store.read import filters
+from decisis.store.read.reader import Reader
+from decisis.store.visibility import LINKS, RECORDS
+
+_record = RECORDS.c
+_DECISIONS = select(
+    _record.id,
+    _record.status,
+    _record.at,
+    _record.life,
+    JsonString(json_at(_record.content, ["confidence"])),
+).where(among(_record.id, "ids"), _record.is_decision, ~_record.erased)
+# By the month, so that a decision with thousands of followers still takes few rows.
+_MONTH = func.substr(_record.at, literal_column("1"), literal_column("7"))
+_FOLLOWERS = (
+    select(LINKS.c.target, _MONTH, func.count(LINKS.c.source.distinct()))
+    .join_from(LINKS, RECORDS, _record.id == LINKS.c.source)
+    .where(among(LINKS.c.target, "ids"), LINKS.c.relation == FOLLOWS_PRECEDENT, ~_record.erased)
+    .group_by(LINKS.c.target, _MONTH)
+)
+_FOLLOWED = select(LINKS.c.source, LINKS.c.target).where(
+    among(LINKS.c.source, "ids"), LINKS.c.relation == FOLLOWS_PRECEDENT
+)
+
+
+def followed(reader: Reader, ids: Collection[str]) -> list[tuple[str, str]]:
+    """Each of these decisions with each precedent that it follows."""
+    rows = reader.fetch(_FOLLOWED, ids=ids) if ids else []
+    return sorted({(source, target) for source, target in rows})
+
+
+def of(reader: Reader, ids: Collection[str], newest: date) -> dict[str, ranking.Standing]:
+    """For those of `ids` that are visible decisions and not erased. Age is counted to `newest`."""
+    if not ids:
+        return {}
+
+    def days_since(day: str) -> int:
+        return max((newest - date.fromisoformat(day)).days, 0)
+
+    followers, recent = defaultdict[str, int](int), defaultdict[str, float](float)
+    for target, month, count in sorted(map(tuple, reader.fetch(_FOLLOWERS, ids=ids))):
+        followers[target] += count
+        recent[target] += count * ranking.fading(days_since(f"{month}-15"))
+    found = {}
+    for id_, status, at, life, confidence in reader.fetch(_DECISIONS, ids=ids):
+        rating = life["assessments"][-1].get("rating") if life.get("assessments") else None
+        age = days_since(at[:10])
+        found[id_] = ranking.Standing(status, age, confidence, rating, followers[id_], recent[id_])
+    return found
+
+
+def passing_or_superseded(reader: Reader, wanted: DecisionFilter) -> set[str]:
+    """The decisions that pass the filter, and those whose successors might."""
+    each = (wanted, DecisionFilter(status=["superseded"]))
+    statements = (select(_record.id).where(*filters.on_decisions(reader, one)) for one in each)
+    return {id_ for statement in statements for (id_,) in reader.fetch(statement)}

@@ -1,0 +1,55 @@
+"""What erasure and retention ask of the store. They reach into every scope, and read no words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Select, exists, or_, select
+
+from decisis.model.orgs import OrgSettings
+from decisis.model.trail.operations import Erase
+from decisis.store.db.dialects import among
+from decisis.store.db.engine import Database
+from decisis.store.db.rows import ORG, AnyRow, Rows
+from decisis.store.tables import orgs, records, trail
+
+
+class Tenant(NamedTuple):
+    org: str
+    entries: int
+    retention_days: int | None
+
+
+def tenants(database: Database) -> list[Tenant]:
+    with database.transaction(writes=False) as connection:
+        found = connection.execute(select(orgs.c.org, orgs.c.seq, orgs.c.settings).order_by("org"))
+        return [
+            Tenant(org, seq, OrgSettings.model_validate(settings).retention_days)
+            for org, seq, settings in found
+        ]
+
+
+def has_erased(database: Database, org: str, after: int) -> bool:
+    erasure = exists().where(trail.c.org == ORG, trail.c.seq > after, trail.c.op == Erase.op)
+    with database.transaction(writes=False) as connection:
+        return bool(Rows(connection, org).run(select(erasure)).scalar())
+
+
+def type_and_erased(rows: Rows, record_id: str) -> AnyRow | None:
+    wanted = (records.c.org == ORG, records.c.id == record_id)
+    return rows.run(select(records.c.type, records.c.erased).where(*wanted)).first()
+
+
+def with_detail_before(database: Database, org: str, cutoff: str) -> Sequence[str]:
+    """The decisions that were made or recorded before `cutoff`, and still have their detail."""
+    old = or_(records.c.at < cutoff, records.c.recorded_at < cutoff)
+    with database.transaction(writes=False) as connection:
+        return Rows(connection, org).run(_detailed().where(old)).scalars().all()
+
+
+def still_with_detail(rows: Rows, ids: Sequence[str]) -> Sequence[str]:
+    return rows.run(_detailed().where(among(records.c.id, ids))).scalars().all()
+
+
+def _detailed() -> Select[str]:
+    has_detail = (records.c.org == ORG, records.c.detail.is_not(None))
+    return select(records.c.id).where(*has_detail).order_by(records.c.id)

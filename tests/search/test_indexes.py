@@ -1,0 +1,158 @@
+"""The indexes follow the trail, and what becomes of them changes no answer."""
+
+import shutil
+import threading
+
+import pytest
+
+from decisis import Unavailable
+from decisis.search import indexes
+from support.search import answers, ids, record_alike
+from support.sites import Site
+
+
+def files(site, pattern="*"):
+    found = [file for file in (site.home / "index").rglob(pattern) if file.is_file()]
+    assert found
+    return found
+
+
+def on_disk(site):
+    return b"".join(file.read_bytes() for file in files(site))
+
+
+def overwrite(pattern, change):
+    def damage(site):
+        for file in files(site, pattern):
+            file.write_bytes(change(file.read_bytes()))
+
+    return damage
+
+
+DAMAGE = {
+    "deleted": lambda site: shutil.rmtree(site.home / "index"),
+    "a scope deleted": lambda site: shutil.rmtree(files(site, "meta.json")[0].parent),
+    "a file deleted": lambda site: files(site, "*.idx")[0].unlink(),
+    "a file for a folder": lambda site: (
+        shutil.rmtree(folder := files(site, "checkpoint.json")[0].parent),
+        folder.touch(),
+    ),
+    "all emptied": overwrite("*", lambda content: b""),
+    "checkpoint garbled": overwrite("checkpoint.json", lambda content: b"[1, 2, 3]"),
+    "meta garbled": overwrite("meta.json", lambda content: b"{"),
+    "terms cut short": overwrite("*.term", lambda content: content[:-9]),
+    "postings zeroed": overwrite("*.idx", lambda content: bytes(60) + content[60:]),
+    "one bit of the store": overwrite("*.store", lambda c: c[:30] + bytes([c[30] ^ 1]) + c[31:]),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_index_rebuilds_itself(site, ledger, damage):
+    record_alike(ledger, 3)
+    before = answers(ledger)
+    for searcher in (ledger, site.open()):  # one has the files mapped, and one has not
+        DAMAGE[damage](site)
+        assert answers(searcher) == before
+    DAMAGE[damage](site)
+    late = ledger.record(question="Zanzibar?", because="So.")
+    assert ids(ledger.precedents("zanzibar")) == [late.id]
+
+
+@pytest.mark.parametrize("written_since", [0, 3])
+def test_an_index_left_from_before_a_restore_rebuilds_itself(site, written_since):
+    with site.open() as ledger:
+        kept = ledger.record(question="Which queue?", because="Replay.")
+    shutil.copy(site.home / "decisis.db", site.home / "backup")
+    with site.open() as ledger:
+        ledger.amend(kept.id, because="Zanzibar.")
+        assert ledger.precedents("zanzibar")
+    shutil.copy(site.home / "backup", site.home / "decisis.db")
+    ledger = site.open()
+    new = [ledger.record(question="Replay?", because="So.").id for _ in range(written_since)]
+    assert ledger.precedents("zanzibar") == []
+    assert set(ids(ledger.precedents("replay"))) == {kept.id, *new}
+
+
+def test_a_replayed_store_answers_alike_though_its_index_has_another_past(
+    site, searching, tmp_path
+):
+    made = []
+    for seed in range(3):
+        made += record_alike(searching, 15, seed)
+        for decision in made[seed::7]:
+            searching.amend(decision.id, because="queue audit " * (seed + 9))
+        searching.precedents("queue")
+    with Site(tmp_path / "replayed") as replayed:
+        replayed.run("trail", "replay", "-", stdin=site.run("trail", "export"))
+        assert answers(replayed.open()) == answers(searching)
+
+
+def test_equal_matches_are_ordered_by_id_on_both_sides_of_the_cut(searching, monkeypatch):
+    # Ids that differ only in their tails leave the tie wholly to the search.
+    tails = iter(range(99, 0, -1))
+    monkeypatch.setattr(
+        "decisis.ledger.records.recording.new_id", lambda _: f"dec-{next(tails):016}"
+    )
+    same = {"question": "Which queue?", "because": "Replay.", "decided_at": "2025-01-01"}
+    made = [searching.record(**same).id for _ in range(45)]
+    searching.precedents("queue")  # so that the first ids lie last in the index
+    made += [searching.record(**same).id for _ in range(5)]
+    assert ids(searching.precedents("queue")) == sorted(made)[:10]
+
+
+def test_a_moved_decision_leaves_no_trace_in_its_old_scope(team):
+    team.alice.record(question="Which queue?", because="Replay.")
+    before = team.bob.precedents("queue zanzibar")
+    moved = team.alice.record(question="Zanzibar queue?", because="So.", decided_at="2040-01-01")
+    assert ids(team.bob.precedents("zanzibar")) == [moved.id]
+    team.alice.move(moved.id, "private")
+    assert team.bob.precedents("queue zanzibar") == before
+    assert ids(team.alice.precedents("zanzibar")) == [moved.id]
+
+
+def test_writers_and_searchers_at_once_each_find_what_they_recorded(any_site):
+    ledgers, missed = [any_site.open() for _ in range(2)] * 2, []
+    ledgers[0].record(question="First?", because="So.")
+
+    def work(n, ledger):
+        for word in (f"word{n}x{turn}" for turn in range(3)):
+            missed.append(word)
+            if [ledger.record(question=word, because="So.").id] == ids(ledger.precedents(word)):
+                missed.remove(word)
+
+    threads = [threading.Thread(target=work, args=each) for each in enumerate(ledgers)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert missed == []
+
+
+def test_a_viewer_may_have_more_scopes_than_are_kept_open(ledger, monkeypatch):
+    monkeypatch.setattr(indexes, "OPEN_SNAPSHOTS", 1)
+    made = {ledger.record(question="Queue?", because="So.", scope=s).id for s in ("org", "private")}
+    assert set(ids(ledger.precedents("queue"))) == set(ids(ledger.precedents("queue"))) == made
+
+
+def test_an_index_that_cannot_be_written_says_so(site, ledger):
+    ledger.record(question="Which queue?", because="Replay.")
+    (site.home / "index").touch()
+    with pytest.raises(Unavailable, match="the search index cannot be built"):
+        ledger.precedents("queue")
+
+
+def test_erased_words_leave_the_files_of_every_backend_at_once(site, semantic, monkeypatch):
+    by_meaning = site.open()
+    monkeypatch.delenv("DECISIS_SEARCH")
+    by_words = site.open()
+    kept = by_words.record(question="Which queue?", because="Replay.")
+    before = by_words.precedents("queue zanzibar")
+    secret = by_words.record(question="Which queue?", because="zanzibar", decided_at="2040-01-01")
+    for eraser in (by_meaning, by_words):
+        assert ids(eraser.precedents("zanzibar")) == [secret.id]
+    assert b"zanzibar" in on_disk(site)
+    by_meaning.erase(secret.id)
+    assert b"zanzibar" not in on_disk(site)
+    assert secret.id.encode() not in on_disk(site)
+    assert by_words.precedents("queue zanzibar") == before
+    assert ids(by_meaning.precedents("queue zanzibar erased")) == [kept.id]
