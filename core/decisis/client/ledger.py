@@ -260,13 +260,13 @@ class Ledger:
         """Bring in what an importer finds, a batch a transaction. What fails is in the report."""
 
         from decisis.importing.batch import import_batch, preview_batch
-        from decisis.importing.pipeline import Intake
+        from decisis.importing.pipeline import ImportRun
 
         def send(**batch: Any) -> list[ItemResult]:
             use_case = preview_batch if dry_run else import_batch
             return self._run(use_case, importer=importer, scope=scope, **batch).items
 
-        return Intake(send, scope, dry_run=dry_run).run(findings)
+        return ImportRun(send, scope, dry_run=dry_run).run(findings)
 
     def plugins(self) -> list[PluginInfo]:
         from decisis.ledger.plugins.actions import list_plugins

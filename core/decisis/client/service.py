@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-from decisis.ledger.runtime.unit_of_work import Reply, Request, UseCase, Work
+from decisis.client.ledger import Ledger
+from decisis.ledger.runtime.unit_of_work import Reply, Request, UnitOfWork, UseCase
 from decisis.model.base import quoted
 from decisis.model.errors import Conflict, NotFound, Unavailable
 from decisis.model.ids import new_id
@@ -26,9 +26,6 @@ from decisis.store.db import schema
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.unscoped import archive
-
-if TYPE_CHECKING:
-    from decisis.client.ledger import Ledger
 
 LOCAL = "local"
 """The org that is made on first use, with the current user as its admin."""
@@ -84,32 +81,28 @@ class Service:
         return Indexes(self.database, self.home / "index", backend)
 
     @contextmanager
-    def work(self, caller: Caller, access: str) -> Iterator[Work]:
+    def work(self, caller: Caller, access: str) -> Iterator[UnitOfWork]:
         """One transaction on behalf of `caller`."""
         if not is_org_name(caller.org):
             raise NotFound(f"there is no org {quoted(caller.org)}: its name would be lower-case")
         if access == "reads":
             with transactions.reading(self.database, caller) as reader:
-                yield Work(self, reader)
+                yield UnitOfWork(self, reader)
         else:
             members_only = access != "admits"
             with transactions.writing(self.database, caller, members_only=members_only) as opened:
-                work = Work(self, *opened)
+                work = UnitOfWork(self, *opened)
                 yield work
             for task in work.afterwards:
                 task()
 
-    def ledger(self, caller: Caller, *, closes: bool = False) -> "Ledger":
+    def ledger(self, caller: Caller, *, closes: bool = False) -> Ledger:
         """A ledger that gives each call a transaction of its own."""
-        from decisis.client.ledger import Ledger
+        return Ledger(_TransactionPerCall(self, caller, closes))
 
-        return Ledger(_Direct(self, caller, closes))
-
-    def bind(self, work: Work) -> "Ledger":
+    def bind(self, work: UnitOfWork) -> Ledger:
         """A ledger whose calls all join one transaction: what a plugin is handed."""
-        from decisis.client.ledger import Ledger
-
-        return Ledger(_Within(work))
+        return Ledger(_SharedTransaction(work))
 
     def make_local_org(self, admin: str) -> None:
         """Make the org `local`, unless it is there."""
@@ -137,7 +130,7 @@ class Service:
 
 
 @dataclass
-class _Direct:
+class _TransactionPerCall:
     service: Service
     caller: Caller
     closes: bool
@@ -160,7 +153,9 @@ class _Direct:
             scratch.host = self.service.host
             try:
                 _ = scratch.database
-                return _Direct(scratch, self.caller, closes=False).run(use_case, request)
+                return _TransactionPerCall(scratch, self.caller, closes=False).run(
+                    use_case, request
+                )
             finally:
                 scratch.close()
 
@@ -170,8 +165,8 @@ class _Direct:
 
 
 @dataclass
-class _Within:
-    work: Work
+class _SharedTransaction:
+    work: UnitOfWork
 
     def run(self, use_case: UseCase[Request, Reply], request: Request) -> Reply:
         return use_case(self.work, request)

@@ -11,8 +11,8 @@ from decisis.ledger.records.links import operations_to_link, operations_to_unlin
 from decisis.ledger.records.recording import operation_for
 from decisis.ledger.runtime.mentions import Mentions, mentioned_in
 from decisis.ledger.runtime.permissions import audience_to_write
-from decisis.ledger.runtime.references import is_web_address
-from decisis.ledger.runtime.unit_of_work import Work, reads, writes
+from decisis.ledger.runtime.references import is_url
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads, writes
 from decisis.model import ids
 from decisis.model.decisions import Decision, DecisionDraft
 from decisis.model.entities import EntityDraft, LinkDraft
@@ -22,20 +22,20 @@ from decisis.model.queries import Items
 from decisis.model.scopes import scope_of
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import DECISION, SUPERSEDES
-from decisis.store.read.reader import Stub
+from decisis.store.read.reader import RecordSummary
 
 _STAND_IN = "new"  # begins the id of a record that a dry run only pretends to have
 _REFUSALS = (Conflict, Forbidden, Invalid, NotFound, TooLarge)
 
 
 @writes
-def import_batch(work: Work, batch: ImportBatch) -> Items[ItemResult]:
+def import_batch(work: UnitOfWork, batch: ImportBatch) -> Items[ItemResult]:
     """Create each record, or bring the one with its key up to date, and say what became of it."""
     return _run(work, batch, dry=False)
 
 
 @reads
-def preview_batch(work: Work, batch: PreviewBatch) -> Items[ItemResult]:
+def preview_batch(work: UnitOfWork, batch: PreviewBatch) -> Items[ItemResult]:
     """Say what importing would do, and write nothing."""
     work.references.prefetch(keys=[planned.key for planned in batch.planned])
     for planned in batch.planned:
@@ -58,7 +58,7 @@ def name_of(item: ImportItem) -> Planned | None:
     return Planned(type_, record.key or "", record.scope)
 
 
-def _run(work: Work, batch: ImportBatch, *, dry: bool) -> Items[ItemResult]:
+def _run(work: UnitOfWork, batch: ImportBatch, *, dry: bool) -> Items[ItemResult]:
     audience_to_write(work, batch.scope or "org")
     if not work.reader.plugin_choices.get(batch.importer or "", {}).get("enabled", True):
         enable = f"decisis plugins enable {batch.importer}"
@@ -79,7 +79,7 @@ def _run(work: Work, batch: ImportBatch, *, dry: bool) -> Items[ItemResult]:
     return Items[ItemResult](items=results)
 
 
-def _prefetch(work: Work, items: list[ImportItem]) -> dict[str, Decision]:
+def _prefetch(work: UnitOfWork, items: list[ImportItem]) -> dict[str, Decision]:
     """Ask the store once for all that the batch names, and load the decisions that are there."""
     keys = [record.key or "" for item in items if (record := item.decision or item.entity)]
     mentioned: list[str] = []
@@ -87,11 +87,11 @@ def _prefetch(work: Work, items: list[ImportItem]) -> dict[str, Decision]:
         with suppress(Invalid):  # too many references: refused again in its turn
             mentioned += references_of(item)
     work.references.prefetch(mentioned, keys)
-    there = [stub.id for key in keys for stub in work.references.with_key(DECISION, key)]
+    there = [summary.id for key in keys for summary in work.references.with_key(DECISION, key)]
     return {decision.id: decision for decision in work.reader.decisions(there)}
 
 
-def _plan(work: Work, item: ImportItem, stored: dict[str, Decision], *, more: bool) -> Plan:
+def _plan(work: UnitOfWork, item: ImportItem, stored: dict[str, Decision], *, more: bool) -> Plan:
     if item.decision:
         return _decision(work, item.decision, item, stored, more=more)
     if item.entity:
@@ -101,7 +101,7 @@ def _plan(work: Work, item: ImportItem, stored: dict[str, Decision], *, more: bo
 
 
 def _decision(
-    work: Work,
+    work: UnitOfWork,
     draft: DecisionDraft,
     item: ImportItem,
     stored: dict[str, Decision],
@@ -132,7 +132,7 @@ def _decision(
     return Plan([*mentions.new_entities, new], ItemResult(result="created", id=new.id))
 
 
-def _entity(work: Work, draft: EntityDraft, keep: tuple[str, ...], *, removed: bool) -> Plan:
+def _entity(work: UnitOfWork, draft: EntityDraft, keep: tuple[str, ...], *, removed: bool) -> Plan:
     new = operation_for_entity(work, draft)
     if earlier := _earlier(work, draft.type, draft.key or "", new.audience):
         if _is_stand_in(earlier):
@@ -144,7 +144,7 @@ def _entity(work: Work, draft: EntityDraft, keep: tuple[str, ...], *, removed: b
     return Plan([new], ItemResult(result="created", id=new.id))
 
 
-def _link(work: Work, draft: LinkDraft, *, removed: bool) -> Plan:
+def _link(work: UnitOfWork, draft: LinkDraft, *, removed: bool) -> Plan:
     try:
         operations = (operations_to_unlink if removed else operations_to_link)(work, draft)[1]
     except (Invalid, NotFound):
@@ -156,33 +156,31 @@ def _link(work: Work, draft: LinkDraft, *, removed: bool) -> Plan:
     return Plan(operations, ItemResult(result="created" if operations else "unchanged"))
 
 
-def _earlier(work: Work, type_: str, key: str, audience: str) -> Stub | None:
+def _earlier(work: UnitOfWork, type_: str, key: str, audience: str) -> RecordSummary | None:
     """The record that this key made: it may have been moved since, or have been its own export."""
     if found := work.references.keyed(type_, key, audience):
         return found
     scope = scope_of(audience)
-    for stub in work.references.with_key(type_, key):
-        if stub.id == key or (not _is_stand_in(stub) and merge.first_scope(work, stub) == scope):
-            return stub
+    for summary in work.references.with_key(type_, key):
+        if summary.id == key or (
+            not _is_stand_in(summary) and merge.first_scope(work, summary) == scope
+        ):
+            return summary
     return None
 
 
-def _missing(work: Work, item: ImportItem) -> list[str]:
+def _missing(work: UnitOfWork, item: ImportItem) -> list[str]:
     """The references by key that nothing answers to yet."""
     missing = []
     with suppress(Invalid):
         for reference in references_of(item):
             type_, _, key = reference.strip().partition(":")
-            if (
-                key
-                and not is_web_address(reference)
-                and not work.references.with_key(type_.lower(), key)
-            ):
+            if key and not is_url(reference) and not work.references.with_key(type_.lower(), key):
                 missing.append(f"{type_.lower()}:{key}")
     return missing
 
 
-def _pretend(work: Work, planned: Planned) -> None:
+def _pretend(work: UnitOfWork, planned: Planned) -> None:
     """Let references find a record that a dry run did not write."""
     audience = work.viewer.scopes.get(planned.scope)
     if audience and not work.references.keyed(planned.type, planned.key, audience):
@@ -191,5 +189,5 @@ def _pretend(work: Work, planned: Planned) -> None:
         work.references.follow(ops.CreateEntity.model_construct(None, **stand_in, data=data))
 
 
-def _is_stand_in(stub: Stub) -> bool:
-    return stub.id.startswith(f"{_STAND_IN}-")
+def _is_stand_in(summary: RecordSummary) -> bool:
+    return summary.id.startswith(f"{_STAND_IN}-")

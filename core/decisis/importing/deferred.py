@@ -9,7 +9,7 @@ from decisis.importing.batch import name_of
 from decisis.model.imports import ImportItem
 
 
-class Parcel(NamedTuple):
+class PendingItem(NamedTuple):
     """An item, with what the report will say of it."""
 
     origin: str
@@ -25,7 +25,7 @@ class Parcel(NamedTuple):
     def name(self) -> str | None:
         return f"{name.type}:{name.key}" if (name := name_of(self.item)) else None
 
-    def without_links(self, names: Container[str | None], *fields: str) -> "Parcel | None":
+    def without_links(self, names: Container[str | None], *fields: str) -> "PendingItem | None":
         """None if it has no such link."""
         if not (draft := self.item.decision):
             return None
@@ -45,7 +45,7 @@ class _Entry(NamedTuple):
     """Whether it follows anything: then a cycle through it need not be one of supersession."""
 
 
-class Shelf:
+class DeferredItems:
     def __init__(self) -> None:
         self._file = TemporaryFile()  # noqa: SIM115
         self._entries: list[_Entry] = []
@@ -53,12 +53,12 @@ class Shelf:
     def close(self) -> None:
         self._file.close()
 
-    def put(self, parcel: Parcel, missing: tuple[str, ...]) -> None:
-        follows = bool(parcel.item.decision and parcel.item.decision.follows)
-        self._entries.append(_Entry(self._file.tell(), parcel.name, missing, follows))
-        pickle.dump(parcel, self._file)
+    def put(self, pending: PendingItem, missing: tuple[str, ...]) -> None:
+        follows = bool(pending.item.decision and pending.item.decision.follows)
+        self._entries.append(_Entry(self._file.tell(), pending.name, missing, follows))
+        pickle.dump(pending, self._file)
 
-    def in_order(self) -> Iterator[Parcel]:
+    def in_order(self) -> Iterator[PendingItem]:
         """Each after what it waits for. Two that follow each other are linked once both exist."""
         by_name = {entry.name: entry for entry in self._entries}
         done: dict[int, bool] = {}  # False while what it waits for is being visited
@@ -72,20 +72,20 @@ class Shelf:
                 if unvisited := next((need for need in needs if need.offset not in done), None):
                     path.append(unvisited)
                     continue
-                parcel = self._load(entry)
+                pending = self._load(entry)
                 if circular := {need.name for need in needs if not done[need.offset]}:
                     others = ["supersedes"] if any(step.follows for step in reversed(path)) else []
-                    if opened := parcel.without_links(circular, "follows", "evidence", *others):
+                    if opened := pending.without_links(circular, "follows", "evidence", *others):
                         again.append(entry)
-                        parcel = opened
+                        pending = opened
                 done[path.pop().offset] = True
-                yield parcel
+                yield pending
         yield from (self._load(entry)._replace(quiet=True) for entry in again)
 
-    def _load(self, entry: _Entry) -> Parcel:
+    def _load(self, entry: _Entry) -> PendingItem:
         self._file.seek(entry.offset)
-        parcel: Parcel = pickle.load(self._file)
-        return parcel
+        pending: PendingItem = pickle.load(self._file)
+        return pending
 
 
 def tidy(reference: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from decisis.ledger.records import supersession
 from decisis.ledger.runtime.permissions import must_own
-from decisis.ledger.runtime.unit_of_work import Work
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model import limits
 from decisis.model.base import parse
 from decisis.model.decisions import ONCE_ACCEPTED, Amendment, Decision, DecisionDraft
@@ -20,7 +20,7 @@ from decisis.model.queries import TrailQuery
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, FOLLOWS_PRECEDENT, SUPERSEDES
 from decisis.store.read import audit, mapping
-from decisis.store.read.reader import Stub
+from decisis.store.read.reader import RecordSummary
 
 Fields = dict[str, Any]
 _LINKED = {"evidence": DERIVED_FROM, "follows": FOLLOWS_PRECEDENT, "supersedes": SUPERSEDES}
@@ -45,7 +45,7 @@ class Plan(NamedTuple):
     result: ItemResult
 
 
-def last_imported(work: Work, record_id: str) -> Fields:
+def last_imported(work: UnitOfWork, record_id: str) -> Fields:
     """A record as it was created, with the changes that imports have made and no others."""
     query = TrailQuery(record=record_id, order="oldest", limit=limits.PAGE_ITEMS)
     fields: Fields = {}
@@ -67,13 +67,13 @@ def last_imported(work: Work, record_id: str) -> Fields:
     return fields
 
 
-def first_scope(work: Work, stub: Stub) -> str | None:
+def first_scope(work: UnitOfWork, summary: RecordSummary) -> str | None:
     """Where the first version of a record was made, wherever it has been moved since."""
-    created = audit.creation(work.reader, stub.id).data
+    created = audit.creation(work.reader, summary.id).data
     while versions := [
         earlier.id
-        for earlier in work.reader.stubs(created.get("supersedes", ())).values()
-        if earlier.key == _retired(stub.key or "", earlier.id)
+        for earlier in work.reader.summaries(created.get("supersedes", ())).values()
+        if earlier.key == _retired(summary.key or "", earlier.id)
     ]:
         created = audit.creation(work.reader, versions[0]).data
     scope: str | None = created["scope"]
@@ -85,12 +85,16 @@ def _retired(key: str, decision_id: str) -> str:
     return f"{key[: limits.KEY_CHARACTERS - len(decision_id) - 1]}@{decision_id}"
 
 
-def as_successor(work: Work, new: ops.CreateDecision, of: Collection[str]) -> ops.CreateDecision:
+def as_successor(
+    work: UnitOfWork, new: ops.CreateDecision, of: Collection[str]
+) -> ops.CreateDecision:
     """A source may say that a decision is superseded by what it still calls a proposal."""
     if not of or new.status in ONCE_ACCEPTED or work.viewer.agent:
         return new
-    stubs = (work.references.mentioned(reference, "successor_of", new.audience) for reference in of)
-    replaced = {(SUPERSEDES, stub.id) for stub in stubs if stub.status == "superseded"}
+    summaries = (
+        work.references.mentioned(reference, "successor_of", new.audience) for reference in of
+    )
+    replaced = {(SUPERSEDES, summary.id) for summary in summaries if summary.status == "superseded"}
     refs = [ref._replace(slot=ops.REPLACES) if ref[1:] in replaced else ref for ref in new.refs]
     return new.model_copy(update={"refs": refs})
 
@@ -99,9 +103,14 @@ class DecisionEdit:
     """From the decision `now` to the one that its source would create: `new`."""
 
     def __init__(
-        self, work: Work, stub: Stub, now: Decision, new: ops.CreateDecision, kept: Collection[str]
+        self,
+        work: UnitOfWork,
+        summary: RecordSummary,
+        now: Decision,
+        new: ops.CreateDecision,
+        kept: Collection[str],
     ) -> None:
-        self._work, self._stub, self._new, self._kept = work, stub, new, kept
+        self._work, self._summary, self._new, self._kept = work, summary, new, kept
         self._now = now.model_dump(mode="json", exclude_defaults=True)
         self._sent = self._fields(new.refs)
         self._last: Fields = {}
@@ -110,22 +119,22 @@ class DecisionEdit:
         changed = self._changed()
         if changed:
             self._sent = self._fields(self._refs_to_versions_followed())
-            self._last = last_imported(self._work, self._stub.id)
-            dropped = audit.dropped_fields(self._work.reader, self._stub.id)
+            self._last = last_imported(self._work, self._summary.id)
+            dropped = audit.dropped_fields(self._work.reader, self._summary.id)
             changed = [n for n in self._changed() if n not in dropped and self._source_changed(n)]
         if not changed:
             return self._link_to_subject()
-        must_own(self._work, self._stub.author_id, "change a decision by importing it")
-        if self._stub.status != "proposed":
+        must_own(self._work, self._summary.author_id, "change a decision by importing it")
+        if self._summary.status != "proposed":
             self._work.viewer.must_be_person(f"change a decision that is {self._stub.status}")
-        move = (self._stub.status or "", self._new.status)
+        move = (self._summary.status or "", self._new.status)
         in_place = _IN_PLACE.issuperset(changed)
         if in_place and "status" in changed and self._new.status == "superseded" and may_wait:
             return Plan([], ItemResult(result="waiting"))  # for its successor
         if in_place and ("status" not in changed or move in _STEPS):
             operations = [*self._amendment(changed), *self._links(changed)]
             operations += self._rulings(_STEPS[move] if "status" in changed else [])
-            id_, reason = self._stub.id, ", ".join(changed)
+            id_, reason = self._summary.id, ", ".join(changed)
         else:
             operations = self._new_version(changed)
             id_, reason = self._new.id, f"a new version, for {', '.join(changed)}"
@@ -133,10 +142,10 @@ class DecisionEdit:
 
     def _link_to_subject(self) -> Plan:
         """A decision that keeps its subject is linked to a new one, such as a rebased commit."""
-        id_, subject = self._stub.id, self._sent.get("subject")
+        id_, subject = self._summary.id, self._sent.get("subject")
         if "subject" in self._kept and subject not in (None, self._now.get("subject")):
-            ties = self._work.reader.outgoing([id_])
-            if (ABOUT, subject) not in {(tie.relation, tie.target) for tie in ties}:
+            edges = self._work.reader.outgoing([id_])
+            if (ABOUT, subject) not in {(edge.relation, edge.target) for edge in edges}:
                 link = ops.AddLink(
                     **self._about(id_), relation=ABOUT, target=subject, audience=None
                 )
@@ -174,13 +183,13 @@ class DecisionEdit:
         """A link to an earlier version of a record stands for one to the version with its key."""
         work, linked = (
             self._work,
-            [tie.target for tie in self._work.reader.outgoing([self._stub.id])],
+            [edge.target for edge in self._work.reader.outgoing([self._summary.id])],
         )
         earlier = {
-            holder.id: stub.id
-            for stub in work.reader.stubs(linked).values()
-            if (retired := _RETIRED_KEY.fullmatch(stub.key or ""))
-            and (holder := work.references.keyed(stub.type, retired[1], stub.audience))
+            holder.id: summary.id
+            for summary in work.reader.summaries(linked).values()
+            if (retired := _RETIRED_KEY.fullmatch(summary.key or ""))
+            and (holder := work.references.keyed(summary.type, retired[1], summary.audience))
             and holder.id not in linked
         }
         return [
@@ -196,26 +205,27 @@ class DecisionEdit:
         }:
             refs = [ref for ref in self._new.refs if ref.slot == "exception"]
             yield ops.AmendDecision(
-                **self._about(self._stub.id),
+                **self._about(self._summary.id),
                 refs=refs if "exception" in changes else None,
                 data=Amendment(**changes),
             )
 
     def _links(self, changed: list[str]) -> Iterator[ops.Operation]:
-        ties = {
-            (tie.relation, tie.target): tie for tie in self._work.reader.outgoing([self._stub.id])
+        edges = {
+            (edge.relation, edge.target): edge
+            for edge in self._work.reader.outgoing([self._summary.id])
         }
         in_options = {
             id_ for option in self._now.get("options", ()) for id_ in option.get("evidence", ())
         }
         for name in _LINKED.keys() & changed:
             relation, (added, dropped) = _LINKED[name], self._link_changes(name)
-            link = self._about(self._stub.id) | {"relation": relation, "audience": None}
+            link = self._about(self._summary.id) | {"relation": relation, "audience": None}
             for target in added:
                 if relation == SUPERSEDES:
-                    supersession.check_no_cycle(self._work, self._stub.id, target)
+                    supersession.check_no_cycle(self._work, self._summary.id, target)
                     self._may_supersede(target)
-                if (relation, target) not in ties and target != self._stub.id:
+                if (relation, target) not in edges and target != self._summary.id:
                     yield ops.AddLink(**link, target=target)
             yield from (
                 ops.RemoveLink(**link, target=id_) for id_ in dropped if id_ not in in_options
@@ -228,12 +238,13 @@ class DecisionEdit:
             for target in self._now.get("supersedes", ()):
                 self._may_supersede(target)
         return [
-            _RULINGS[status](**self._about(self._stub.id), data=ops.Note()) for status in statuses
+            _RULINGS[status](**self._about(self._summary.id), data=ops.Note())
+            for status in statuses
         ]
 
     def _new_version(self, changed: list[str]) -> list[ops.Operation]:
         """The new one takes the key, the old one's successors, and what was corrected here."""
-        old, new = self._stub, self._new
+        old, new = self._summary, self._new
         assert new.data
         refs = [ref for ref in new.refs if ref.target != old.id]
         for target in {ref.target for ref in refs if ref.relation == SUPERSEDES}:
@@ -265,16 +276,16 @@ class DecisionEdit:
             data = parse(Amendment, {name: self._now.get(name) for name in amended})
             yield ops.AmendDecision.model_validate(about | {"refs": None, "data": data})
         if "status" in names:
-            for status in _STEPS.get((self._new.status, self._stub.status or ""), ()):
+            for status in _STEPS.get((self._new.status, self._summary.status or ""), ()):
                 yield _RULINGS[status].model_validate(about | {"data": ops.Note()})
 
     def _successors(self) -> list[str]:
-        stubs = self._work.reader.stubs(self._now.get("superseded_by", ()))
-        return [stub.id for stub in stubs.values() if stub.status in ONCE_ACCEPTED]
+        summaries = self._work.reader.summaries(self._now.get("superseded_by", ()))
+        return [summary.id for summary in summaries.values() if summary.status in ONCE_ACCEPTED]
 
     def _may_supersede(self, target: str) -> None:
         old = self._work.references.target(target)
-        supersession.check(self._work, old, [self._stub.audience], jointly=True)
+        supersession.check(self._work, old, [self._summary.audience], jointly=True)
 
     @staticmethod
     def _about(decision_id: str) -> Fields:
@@ -282,25 +293,32 @@ class DecisionEdit:
 
 
 def entity_edit(
-    work: Work, stub: Stub, new: ops.CreateEntity, kept: Collection[str], *, removed: bool
+    work: UnitOfWork,
+    summary: RecordSummary,
+    new: ops.CreateEntity,
+    kept: Collection[str],
+    *,
+    removed: bool,
 ) -> Plan:
     """The source is believed about a status, whatever steps led there."""
     names = [name for name in ("title", "body", "status", "tags", "fields") if name not in kept]
-    now = work.reader.entities([stub.id])[0].model_dump(mode="json") if names else {}
+    now = work.reader.entities([summary.id])[0].model_dump(mode="json") if names else {}
     sent = new.part("data") or {}
     if removed:
         sent = now | {"status": None, "tags": sorted({*now["tags"], "deleted"})}
         names = ["status", "tags"]
     changed = [name for name in names if _differ(sent.get(name), now.get(name))]
-    last = last_imported(work, stub.id) if changed else {}
+    last = last_imported(work, summary.id) if changed else {}
     changes = {n: sent.get(n) for n in changed if _differ(sent.get(n), last.get(n))}
     if not changes:
-        return Plan([], ItemResult(result="unchanged", id=stub.id))
-    must_own(work, stub.author_id, f"change a {stub.type} by importing it")
+        return Plan([], ItemResult(result="unchanged", id=summary.id))
+    must_own(work, summary.author_id, f"change a {summary.type} by importing it")
     if "fields" in changes:
         changes["fields"] = dict.fromkeys(last["fields"]) | (changes["fields"] or {})
-    edit = ops.EditEntity(entity=stub.type, id=stub.id, imported=True, data=EntityEdit(**changes))
-    return Plan([edit], ItemResult(result="updated", id=stub.id, reason=", ".join(changes)))
+    edit = ops.EditEntity(
+        entity=summary.type, id=summary.id, imported=True, data=EntityEdit(**changes)
+    )
+    return Plan([edit], ItemResult(result="updated", id=summary.id, reason=", ".join(changes)))
 
 
 def _differ(one: object, other: object) -> bool:

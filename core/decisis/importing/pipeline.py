@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from decisis.importing.batch import name_of, references_of
-from decisis.importing.deferred import Parcel, Shelf, tidy
+from decisis.importing.deferred import DeferredItems, PendingItem, tidy
 from decisis.model import limits
 from decisis.model.base import Model, parse, quoted
 from decisis.model.decisions import DecisionDraft
@@ -35,7 +35,7 @@ _PLAIN_NOTES, _NOTES = 1_000, 50_000
 _UNLINKED = "it refers to a record that failed, and will be linked to it once that is imported"
 
 
-class Intake:
+class ImportRun:
     def __init__(self, send: Send, scope: str | None, *, dry_run: bool) -> None:
         self._send, self._dry_run = send, dry_run
         self._scope = parse(ImportBatch, {"items": [], "scope": scope}).scope
@@ -47,23 +47,25 @@ class Intake:
 
     def run(self, findings: Iterable[Finding]) -> ImportReport:
         """In three rounds: all; what referred forward; and what referred to a failure."""
-        with closing(Shelf()) as early, closing(Shelf()) as stranded:
-            self._round(self._parcels(findings), early, more=True)
+        with closing(DeferredItems()) as early, closing(DeferredItems()) as stranded:
+            self._round(self._pending_items(findings), early, more=True)
             self._round(early.in_order(), stranded)
             self._round(map(self._without_failures, stranded.in_order()), None)
         return ImportReport(dry_run=self._dry_run, items=self._notes, **self._counts)
 
-    def _round(self, parcels: Iterable[Parcel], shelf: Shelf | None, *, more: bool = False) -> None:
-        for batch in _batches(parcels):
+    def _round(
+        self, items: Iterable[PendingItem], deferred: DeferredItems | None, *, more: bool = False
+    ) -> None:
+        for batch in _batches(items):
             planned = {"planned": self._planned_for(batch)} if self._dry_run else {}
-            results = self._send(items=[parcel.item for parcel in batch], more=more, **planned)
-            for parcel, result in zip(batch, results, strict=True):
-                if shelf and (result.missing or result.result == "waiting"):
-                    shelf.put(parcel._replace(superseded=not result.missing), result.missing)
+            results = self._send(items=[pending.item for pending in batch], more=more, **planned)
+            for pending, result in zip(batch, results, strict=True):
+                if deferred and (result.missing or result.result == "waiting"):
+                    deferred.put(pending._replace(superseded=not result.missing), result.missing)
                 else:
-                    self._close(parcel, result)
+                    self._close(pending, result)
 
-    def _parcels(self, findings: Iterable[Finding]) -> Iterator[Parcel]:
+    def _pending_items(self, findings: Iterable[Finding]) -> Iterator[PendingItem]:
         for found in findings:
             if not isinstance(found, Found):
                 skipped = isinstance(found, Skipped)
@@ -73,7 +75,7 @@ class Intake:
                 item = self._item(found)
                 content = item.model_dump_json(exclude_unset=True).encode()
                 if self._is_first(item, content, found):
-                    yield Parcel(
+                    yield PendingItem(
                         found.origin, [*found.warnings], item, len(content), found.supporting
                     )
             except Invalid as error:
@@ -104,30 +106,30 @@ class Intake:
         self._note(found.origin, "unchanged", "it repeats an earlier record")
         return False
 
-    def _without_failures(self, parcel: Parcel) -> Parcel:
+    def _without_failures(self, pending: PendingItem) -> PendingItem:
         """One bad record does not bring down those that cite it."""
-        fewer = parcel.without_links(self._failed, "follows", "evidence", "supersedes")
-        return fewer._replace(warnings=[*parcel.warnings, _UNLINKED]) if fewer else parcel
+        fewer = pending.without_links(self._failed, "follows", "evidence", "supersedes")
+        return fewer._replace(warnings=[*pending.warnings, _UNLINKED]) if fewer else pending
 
-    def _planned_for(self, batch: list[Parcel]) -> list[Planned]:
+    def _planned_for(self, batch: list[PendingItem]) -> list[Planned]:
         """A dry run writes nothing, so each batch is told what earlier ones would have made."""
-        mentioned = {parcel.name for parcel in batch}
-        for parcel in batch:
+        mentioned = {pending.name for pending in batch}
+        for pending in batch:
             with suppress(Invalid):  # too many references, which the ledger will say
-                mentioned.update(map(tidy, references_of(parcel.item)))
+                mentioned.update(map(tidy, references_of(pending.item)))
         return [self._planned[name] for name in mentioned if name in self._planned]
 
-    def _close(self, parcel: Parcel, answer: ItemResult) -> None:
+    def _close(self, pending: PendingItem, answer: ItemResult) -> None:
         result: Any = answer.result
         reason = answer.reason
         if result == "failed":
-            self._failed.add(parcel.name)
-        elif parcel.superseded and (result == "unchanged" or self._dry_run):
+            self._failed.add(pending.name)
+        elif pending.superseded and (result == "unchanged" or self._dry_run):
             result, reason = "updated", "status"
-        elif self._dry_run and result == "created" and (name := name_of(parcel.item)):
+        elif self._dry_run and result == "created" and (name := name_of(pending.item)):
             self._planned[f"{name.type}:{name.key}"] = name
-        if result == "failed" or not parcel.quiet:
-            self._note(parcel.origin, result, reason, answer.id, parcel.warnings)
+        if result == "failed" or not pending.quiet:
+            self._note(pending.origin, result, reason, answer.id, pending.warnings)
 
     def _note(
         self,
@@ -147,12 +149,12 @@ class Intake:
             )
 
 
-def _batches(parcels: Iterable[Parcel]) -> Iterator[list[Parcel]]:
-    batch: list[Parcel] = []
+def _batches(items: Iterable[PendingItem]) -> Iterator[list[PendingItem]]:
+    batch: list[PendingItem] = []
     size = 0
-    for parcel in parcels:
-        batch.append(parcel)
-        size += parcel.size
+    for pending in items:
+        batch.append(pending)
+        size += pending.size
         if len(batch) == limits.BATCH_RECORDS or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0

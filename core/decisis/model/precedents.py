@@ -71,6 +71,19 @@ class Document(NamedTuple):
         return cls(record_id, question, "\n".join(filter(None, parts)), date.fromisoformat(at[:10]))
 
 
+class DecisionSignals(NamedTuple):
+    """What speaks for or against a decision, whatever the query."""
+
+    status: str
+    days_old: int
+    confidence: str | None
+    rating: str | None
+    """That of its latest assessment."""
+    followers: int
+    recent_followers: float
+    """Its followers, each fading with age."""
+
+
 class Candidate(NamedTuple):
     """A decision that matches a query."""
 

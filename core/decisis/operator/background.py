@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from decisis.client.service import Service
-from decisis.ledger.records import erasure
+from decisis.ledger.records.erasure import scrub
 from decisis.model.errors import Unavailable
+from decisis.operator import erasure
 from decisis.store.unscoped import retention
 
 ERASURE_SECONDS = 2
@@ -46,7 +47,7 @@ def _follow_erasures(service: Service, stop: threading.Event) -> None:
             with _surviving():
                 after = seen if seen < entries else 0  # a backup was restored
                 has_erased = retention.has_erased(service.database, org, after)
-                if not has_erased or erasure.scrub(service, org):
+                if not has_erased or scrub(service, org):
                     followed[org] = entries
         stop.wait(ERASURE_SECONDS)
 

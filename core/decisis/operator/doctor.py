@@ -20,16 +20,16 @@ Level = Literal["ok", "warning", "failed"]
 Verdicts = Iterator[tuple[Level, str]]
 
 
-class Finding(Model):
+class CheckResult(Model):
     check: str
     level: Level
     detail: str
 
 
-def diagnose(service: Service) -> list[Finding]:
+def diagnose(service: Service) -> list[CheckResult]:
     checks = {"store": _store, "schema": _schema, "search": _search, "indexes": _indexes}
     return [
-        Finding(check=name, level=level, detail=detail)
+        CheckResult(check=name, level=level, detail=detail)
         for name, check in (checks | {"plugins": _plugins}).items()
         for level, detail in _verdicts(check, service)
     ]

@@ -15,7 +15,7 @@ from pydantic import Field
 from decisis.client.service import LOCAL, Service
 from decisis.ledger.records.precedents import find_precedents
 from decisis.ledger.records.recording import write_decision
-from decisis.ledger.runtime.unit_of_work import Work
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model import limits
 from decisis.model.base import Model
 from decisis.model.decisions import ONCE_ACCEPTED, Decision, DecisionDraft
@@ -113,7 +113,7 @@ def _record(scratch: Service, drafts: Sequence[DecisionDraft]) -> None:
                 write_decision(work, draft)
 
 
-def _judge(work: Work, draft: DecisionDraft, text: str) -> tuple[float, int | None]:
+def _judge(work: UnitOfWork, draft: DecisionDraft, text: str) -> tuple[float, int | None]:
     """The nDCG of the answer to `text`, and the rank of its first right hit."""
     wanted = {work.references.target(reference).id for reference in draft.follows}
     query = PrecedentQuery(text=text[: limits.TEXT_CHARACTERS], limit=DEPTH)

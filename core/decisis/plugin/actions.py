@@ -16,7 +16,7 @@ from decisis.model.graph import Direction, GraphQuery
 
 
 @dataclass(frozen=True)
-class Offered:
+class Action:
     name: str
     run: Callable[..., Any]
 
@@ -47,7 +47,7 @@ class Offered:
 
 
 @dataclass(frozen=True)
-class Event(Offered):
+class Event(Action):
     """`run(ledger, event)` records what happened, through a ledger bound to the caller.
 
     Everything that it writes is one transaction: if it raises, nothing is written. Raise `Invalid`
@@ -64,7 +64,7 @@ class Event(Offered):
 
 
 @dataclass(frozen=True)
-class Report(Offered):
+class Report(Action):
     """`run(ledger, parameters)` returns a model, reading one snapshot of what the caller can see.
 
     It may take `settings` as an event does. `text` words the result for a terminal.
@@ -74,7 +74,7 @@ class Report(Offered):
 
 
 @dataclass(frozen=True)
-class Algorithm(Offered):
+class Algorithm(Action):
     """`run(graph, parameters)` returns a model. Its parameters extend `GraphQuery`.
 
     `relations` are followed unless the caller names others; none means all. `direction` says which

@@ -15,7 +15,7 @@ from decisis.model import ids
 from decisis.model.base import did_you_mean
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.vocabulary import CORE_TERMS, DECISION, DecisionType, EntityType, Relation
-from decisis.plugin.actions import Algorithm, Event, Offered, Report
+from decisis.plugin.actions import Action, Algorithm, Event, Report
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
 from decisis.plugin.search import SearchBackend
@@ -160,7 +160,7 @@ def _check(thing: Any) -> None:
     is_term = isinstance(thing, EntityType | DecisionType | Relation)
     if not re.fullmatch(_WORD if is_term else _COMMAND, thing.name):
         raise ValueError(f"{thing.name!r} must be lower-case letters, digits and _")
-    if isinstance(thing, Offered):
+    if isinstance(thing, Action):
         if inspect.iscoroutinefunction(thing.run):
             raise TypeError(f"{thing.name} must not be async")
         _ = thing.parameters, thing.result  # raises now what would otherwise fail at the first call

@@ -31,7 +31,7 @@ class _Opened(NamedTuple):
     snapshot: Any
 
 
-class Searching:
+class IndexQuery:
     """One query. If an index turns out to be damaged, it is built again and asked once more."""
 
     def __init__(self, prepare: Callable[[bool], _Prepared] | None) -> None:
@@ -69,7 +69,7 @@ class Indexes:
         self._snapshots: OrderedDict[tuple[str, str], _Opened] = OrderedDict()
         self._lock = threading.Lock()
 
-    def search(self, reader: Reader, text: str) -> Searching:
+    def search(self, reader: Reader, text: str) -> IndexQuery:
         """Search the viewer's scopes, having indexed all that was acknowledged before now."""
 
         def prepare(rebuild: bool) -> _Prepared:
@@ -79,7 +79,7 @@ class Indexes:
             search = self._backend.search([scope.snapshot for scope in opened], text)
             return _Prepared(search, max((s.indexed.newest for s in opened), default=date.min))
 
-        return Searching(prepare if text else None)
+        return IndexQuery(prepare if text else None)
 
     def purge(self, org: str) -> None:
         """Take erased words off the disk now, not at the next search. Call it after the commit."""

@@ -7,9 +7,8 @@ others are judgements.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import sqrt
-from typing import NamedTuple
 
-from decisis.model.precedents import Candidate, Why
+from decisis.model.precedents import Candidate, DecisionSignals, Why
 
 FOLLOWED_BY_MATCHES, FOLLOWS_MATCHES, FOLLOWERS, RECENCY = 0.5, 0.25, 0.7, 0.7
 SUBJECT, EVIDENCE, SUBJECT_TYPE, TURNED_OUT_WELL = 0.8, 1.2, 0.15, 0.15
@@ -30,21 +29,8 @@ NAMED = 6
 _TURNED_OUT = {"good": "turned out well", "mixed": "had mixed results", "bad": "turned out badly"}
 
 
-class Standing(NamedTuple):
-    """What speaks for or against a decision, whatever the query."""
-
-    status: str
-    days_old: int
-    confidence: str | None
-    rating: str | None
-    """That of its latest assessment."""
-    followers: int
-    recent_followers: float
-    """Its followers, each fading with age."""
-
-
 @dataclass
-class Bearing:
+class QuerySignals:
     """What connects a decision with the query."""
 
     match: Candidate | None = None
@@ -69,18 +55,18 @@ def fading(days_old: float) -> float:
     return 1 / (1 + days_old / 500)
 
 
-def is_merely_popular(bearing: Bearing, standing: Standing) -> bool:
+def is_merely_popular(bearing: QuerySignals, standing: DecisionSignals) -> bool:
     """It shares nothing with the query, and the matches are a small part of its following."""
     related = bearing.match or bearing.evidence or bearing.same_subject or bearing.likeness
     return not related and 3 * _votes(bearing.voters) < standing.followers
 
 
-def closeness(bearing: Bearing, best: float) -> float:
+def closeness(bearing: QuerySignals, best: float) -> float:
     """The score so far, before the decision's standing is known."""
     return sum((_direct(bearing, best) | _linked(bearing)).values()) + bearing.likeness
 
 
-def parts(bearing: Bearing, standing: Standing, best: float) -> dict[str, float]:
+def parts(bearing: QuerySignals, standing: DecisionSignals, best: float) -> dict[str, float]:
     """The score, signal by signal. `best` is the score of the query's best match."""
     found = _direct(bearing, best)
     # A decision's standing counts only as far as it bears on the query.
@@ -99,7 +85,11 @@ def parts(bearing: Bearing, standing: Standing, best: float) -> dict[str, float]
 
 
 def why(
-    bearing: Bearing, standing: Standing, scored: dict[str, float], close: list[str], far: list[str]
+    bearing: QuerySignals,
+    standing: DecisionSignals,
+    scored: dict[str, float],
+    close: list[str],
+    far: list[str],
 ) -> Why:
     words = list(dict.fromkeys(bearing.match.words)) if bearing.match else []
     reasons = {
@@ -133,7 +123,7 @@ def why(
     )
 
 
-def _direct(bearing: Bearing, best: float) -> dict[str, float]:
+def _direct(bearing: QuerySignals, best: float) -> dict[str, float]:
     match = bearing.match or Candidate("", 0.0)
     return {
         "same_question": SAME_QUESTION * match.same_question,
@@ -144,7 +134,7 @@ def _direct(bearing: Bearing, best: float) -> dict[str, float]:
     }
 
 
-def _linked(bearing: Bearing) -> dict[str, float]:
+def _linked(bearing: QuerySignals) -> dict[str, float]:
     if not (bearing.voters or bearing.leaders):
         return {}
     return {

@@ -26,7 +26,7 @@ class _Field(NamedTuple):
     missing: set[int]
 
 
-class Likeness:
+class InputSimilarity:
     """`scores` holds, between 0 and 1, each visible decision that has something in common."""
 
     def __init__(self, reader: Reader, state: dict[str, Any]) -> None:

@@ -35,21 +35,21 @@ def read(reader: Reader, id_: str) -> Subject:
     for decision in reader.decisions([id_]):
         words = "" if decision.erased else f"{decision.question}\n{decision.because}"
         about = decision.subject or id_
-    pieces = {id_} | {tie.source for tie in reader.incoming([id_], _BEARING_ON)}
-    pieces |= {tie.target for tie in reader.outgoing([id_]) if tie.relation in _BEARING_ON}
+    pieces = {id_} | {edge.source for edge in reader.incoming([id_], _BEARING_ON)}
+    pieces |= {edge.target for edge in reader.outgoing([id_]) if edge.relation in _BEARING_ON}
     evidence = defaultdict(set)
-    for tie in reader.incoming(pieces, [DERIVED_FROM]):
-        evidence[tie.source].add(tie.target)
+    for edge in reader.incoming(pieces, [DERIVED_FROM]):
+        evidence[edge.source].add(edge.target)
     return Subject(
         words,
-        next((stub.type for stub in reader.stubs([about]).values()), None),
-        {tie.source for tie in reader.incoming([about], [ABOUT])},
+        next((summary.type for summary in reader.summaries([about]).values()), None),
+        {edge.source for edge in reader.incoming([about], [ABOUT])},
         {source: sorted(shared) for source, shared in evidence.items()},
     )
 
 
 def about_a(reader: Reader, type_: str | None, decisions: Collection[str]) -> set[str]:
     """Those of `decisions` whose subject is of this type."""
-    ties = [tie for tie in reader.outgoing(decisions) if tie.relation == ABOUT] if type_ else []
-    subjects = reader.stubs({tie.target for tie in ties})
-    return {tie.source for tie in ties if subjects[tie.target].type == type_}
+    edges = [edge for edge in reader.outgoing(decisions) if edge.relation == ABOUT] if type_ else []
+    subjects = reader.summaries({edge.target for edge in edges})
+    return {edge.source for edge in edges if subjects[edge.target].type == type_}

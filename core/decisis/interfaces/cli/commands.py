@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from decisis.interfaces.cli.printing import flag, warn
+
 if TYPE_CHECKING:
     from decisis.client.ledger import Ledger
     from decisis.client.service import Service
@@ -43,7 +45,6 @@ class Group(Command, click.Group):
         try:
             return super().main(*arguments, **options)
         except Exception as error:
-            from decisis.interfaces.cli.printing import warn
             from decisis.model.errors import DecisisError
 
             if not isinstance(error, DecisisError | OSError):
@@ -72,11 +73,6 @@ def group(name: str | None = None, **options: Any) -> Callable[[Callable[..., An
     return click.group(name, cls=Group, **options)
 
 
-def flag(name: str) -> Any:
-    """The value of a shared option, wherever on the command line it was given."""
-    return click.get_current_context().meta.get(f"--{name}")
-
-
 def ledger(agent: str | None = None) -> "Ledger":
     """The ledger that the environment and the shared options choose. It closes with the command."""
     from decisis.client import logins, opening
@@ -95,7 +91,6 @@ def ledger(agent: str | None = None) -> "Ledger":
 def say_empty(nothing: str, advice: str) -> None:
     """An answer may be empty because the command is not looking where the user thinks."""
     from decisis.client import logins
-    from decisis.interfaces.cli.printing import warn
     from decisis.operator import orgs
 
     if logins.server(flag("org")):

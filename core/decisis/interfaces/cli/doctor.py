@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from decisis.client import logins
-from decisis.interfaces.cli.commands import command, flag, ledger, store
-from decisis.interfaces.cli.printing import answer, say
+from decisis.interfaces.cli.commands import command, ledger, store
+from decisis.interfaces.cli.printing import answer, flag, say
 from decisis.model.errors import DecisisError
-from decisis.operator.doctor import Finding, diagnose
+from decisis.operator.doctor import CheckResult, diagnose
 
 _COLOURS = {"warning": "yellow", "failed": "red"}
 
@@ -20,18 +20,20 @@ def doctor() -> None:
         raise DecisisError(f"these checks failed: {', '.join(failed)}")
 
 
-def _server() -> Finding:
+def _server() -> CheckResult:
     try:
         me = ledger().me()
     except DecisisError as error:
-        return Finding(check="server", level="failed", detail=str(error))
+        return CheckResult(check="server", level="failed", detail=str(error))
     if me.name is None:
         detail = f"it answers, but you are no member of {me.org}; run: decisis login"
-        return Finding(check="server", level="warning", detail=detail)
-    return Finding(check="server", level="ok", detail=f"you are {me.name}, {me.role} in {me.org}")
+        return CheckResult(check="server", level="warning", detail=detail)
+    return CheckResult(
+        check="server", level="ok", detail=f"you are {me.name}, {me.role} in {me.org}"
+    )
 
 
-def _show(findings: Sequence[Finding]) -> None:
+def _show(findings: Sequence[CheckResult]) -> None:
     for found in findings:
         start = f"{found.level:<9}{found.check:<9}"
         say(found.detail, indent=start, hang=" " * len(start), fg=_COLOURS.get(found.level))

@@ -9,8 +9,8 @@ import click
 from decisis.client import logins, opening
 from decisis.client.remote import address
 from decisis.client.settings import home, setting
-from decisis.interfaces.cli.commands import command, flag, ledger
-from decisis.interfaces.cli.printing import answer, outline, warn
+from decisis.interfaces.cli.commands import command, ledger
+from decisis.interfaces.cli.printing import answer, flag, outline, warn
 from decisis.model import tokens
 from decisis.model.errors import NotFound
 

@@ -7,9 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import click
-from pydantic_core import to_json
-
-from decisis.interfaces.cli.commands import flag
 
 T = TypeVar("T")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -58,9 +55,16 @@ def warn(text: object) -> None:
     click.echo(plain(text), err=True)
 
 
+def flag(name: str) -> Any:
+    """The value of a shared option, wherever on the command line it was given."""
+    return click.get_current_context().meta.get(f"--{name}")
+
+
 def answer(result: T, show: Callable[[T], object]) -> None:
     """Print a result as JSON if --json was given, and otherwise as `show` does."""
     if flag("json"):
+        from pydantic_core import to_json  # `--help` needs none of pydantic
+
         click.echo(to_json({"items": result} if isinstance(result, list) else result))
     else:
         show(result)

@@ -8,8 +8,8 @@ import click
 from decisis.client.ledger import Ledger, every
 from decisis.interfaces import bearing
 from decisis.interfaces.cli import formatting
-from decisis.interfaces.cli.commands import command, flag, given, ledger
-from decisis.interfaces.cli.printing import answer, one_line, say, warn
+from decisis.interfaces.cli.commands import command, given, ledger
+from decisis.interfaces.cli.printing import answer, flag, one_line, say, warn
 from decisis.model.decisions import Decision
 from decisis.model.errors import Conflict, Invalid, NotFound
 from decisis.model.ids import short

@@ -11,16 +11,15 @@ import click
 from decisis.client.service import LOCAL
 from decisis.client.settings import setting
 from decisis.interfaces.cli import inputs
-from decisis.interfaces.cli.commands import flag, group, ledger, store
+from decisis.interfaces.cli.commands import group, ledger, store
 from decisis.interfaces.cli.erasure import confirm, yes_option
-from decisis.interfaces.cli.printing import answer, progress, say, table
+from decisis.interfaces.cli.printing import answer, flag, progress, say, table
 from decisis.interfaces.cli.queries import show_pages
-from decisis.ledger.records import erasure
 from decisis.model.base import Model, parse
 from decisis.model.scopes import OrgName
 from decisis.model.trail.checkpoints import Checkpoint
 from decisis.model.trail.entries import AuditEntry, Head
-from decisis.operator import orgs
+from decisis.operator import erasure, orgs
 
 
 class _Org(Model):

@@ -12,13 +12,13 @@ Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 Next = Callable[[], Awaitable[None]]
-Layer = Callable[["Exchange", Next], Awaitable[None]]
+Layer = Callable[["AsgiContext", Next], Awaitable[None]]
 """Answers the exchange itself, or awaits the next layer."""
 
 _FOR_MEMBERS = ("/v1/", "/orgs/", "/mcp")
 
 
-class Exchange:
+class AsgiContext:
     def __init__(self, scope: Message, receive: Receive, send: Send) -> None:
         self.scope, self.receive, self._send = scope, receive, send
         self.path: str = scope["path"]

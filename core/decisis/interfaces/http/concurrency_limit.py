@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter
 
-from decisis.interfaces.http.asgi_context import Exchange, Message, Next
+from decisis.interfaces.http.asgi_context import AsgiContext, Message, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
 
@@ -16,11 +16,11 @@ WIDTH = 3
 QUEUE = 256
 
 
-class Lanes:
+class ConcurrencyLimit:
     def __init__(self) -> None:
         self._lanes: WeakValueDictionary[tuple[str, bool], CapacityLimiter] = WeakValueDictionary()
 
-    async def __call__(self, exchange: Exchange, onward: Next) -> None:
+    async def __call__(self, exchange: AsgiContext, onward: Next) -> None:
         if exchange.is_trivial:
             return await onward()
         org = tokens.org_of(exchange.token) if exchange.token else ""  # the public is one org here
@@ -43,7 +43,7 @@ class Lanes:
 class _Turn:
     """It lasts from the request's last byte to the reply's first, so a slow client holds none."""
 
-    def __init__(self, lane: CapacityLimiter, exchange: Exchange) -> None:
+    def __init__(self, lane: CapacityLimiter, exchange: AsgiContext) -> None:
         self._lane, self._receive = lane, exchange.receive
         self._is_held = self._is_over = False
         exchange.on_reply.append(self.end)

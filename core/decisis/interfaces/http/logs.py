@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 
 from decisis.interfaces.http import health
-from decisis.interfaces.http.asgi_context import Exchange, Next
+from decisis.interfaces.http.asgi_context import AsgiContext, Next
 from decisis.model.fields import stamp
 from decisis.model.scopes import is_org_name
 
@@ -20,7 +20,7 @@ _SECRET = re.compile(r"\b(dc[a-z]_[a-z0-9-]+_)[0-9a-f]{16,}")  # a token or an i
 log = logging.getLogger("decisis.requests")
 
 
-async def log_request(exchange: Exchange, onward: Next) -> None:
+async def log_request(exchange: AsgiContext, onward: Next) -> None:
     """Paths and query strings hold keys, search words and invitations: only the route is told."""
     given = exchange.header(b"x-request-id")
     request_id = given if _GIVEN_ID.fullmatch(given) else secrets.token_hex(8)

@@ -14,7 +14,7 @@ from prometheus_client import (
 )
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from decisis.interfaces.http.asgi_context import Exchange, Next
+from decisis.interfaces.http.asgi_context import AsgiContext, Next
 from decisis.model.errors import NotFound, Unauthorized
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -44,7 +44,7 @@ class Metrics:
         else:
             ProcessCollector(registry=own)
 
-    async def __call__(self, exchange: Exchange, onward: Next) -> None:
+    async def __call__(self, exchange: AsgiContext, onward: Next) -> None:
         if exchange.path == "/metrics":
             return await self._answer(exchange)
         start = time.perf_counter()
@@ -55,7 +55,7 @@ class Metrics:
             self._requests.labels(*labels, exchange.status).inc()
             self._seconds.labels(*labels).observe(time.perf_counter() - start)
 
-    async def _answer(self, exchange: Exchange) -> None:
+    async def _answer(self, exchange: AsgiContext) -> None:
         exchange.scope["path_template"] = exchange.path
         given = exchange.header(b"authorization").encode("latin-1")
         if not self._authorization:

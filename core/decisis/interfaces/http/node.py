@@ -18,9 +18,9 @@ from decisis.client import opening, settings
 from decisis.client.service import Service
 from decisis.interfaces.http import logs, metrics
 from decisis.interfaces.http.app import create_app
-from decisis.interfaces.http.asgi_context import Exchange, Layer, Message, Receive, Send
-from decisis.interfaces.http.concurrency_limit import Lanes
-from decisis.interfaces.http.rate_limit import Throttle
+from decisis.interfaces.http.asgi_context import AsgiContext, Layer, Message, Receive, Send
+from decisis.interfaces.http.concurrency_limit import ConcurrencyLimit
+from decisis.interfaces.http.rate_limit import RateLimit
 from decisis.model.errors import Unavailable
 from decisis.operator import orgs
 from decisis.operator.background import housekeeping
@@ -38,9 +38,9 @@ def create_node(service: Service) -> Callable[[Message, Receive, Send], Awaitabl
         database.limit_statements(min(seconds, 86_400))
     app: Any = create_app(service)
     layers: list[Layer] = [logs.log_request, metrics.Metrics(settings.setting("METRICS_TOKEN"))]
-    layers += [Throttle(rate), Lanes()] if rate else [Lanes()]
+    layers += [RateLimit(rate), ConcurrencyLimit()] if rate else [ConcurrencyLimit()]
 
-    async def through(left: Sequence[Layer], exchange: Exchange) -> None:
+    async def through(left: Sequence[Layer], exchange: AsgiContext) -> None:
         if left:
             await left[0](exchange, partial(through, left[1:], exchange))
         else:
@@ -48,7 +48,7 @@ def create_node(service: Service) -> Callable[[Message, Receive, Send], Awaitabl
 
     async def node(scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
-            await through(layers, Exchange(scope, receive, send))
+            await through(layers, AsgiContext(scope, receive, send))
             return
         to_thread.current_default_thread_limiter().total_tokens = orgs.THREADS
         with ExitStack() as running:

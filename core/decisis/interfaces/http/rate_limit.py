@@ -4,7 +4,7 @@ import math
 import time
 from collections import OrderedDict
 
-from decisis.interfaces.http.asgi_context import Exchange, Next
+from decisis.interfaces.http.asgi_context import AsgiContext, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
 
@@ -34,14 +34,14 @@ class _Allowances:
         self._full_at.pop(caller, None)
 
 
-class Throttle:
+class RateLimit:
     def __init__(self, per_minute: int) -> None:
         self._detail = f"the limit is {per_minute:,} requests a minute; wait as Retry-After says"
         self._tokens = _Allowances(per_minute)
         self._strangers = _Allowances(per_minute)
         self._guessers = _Allowances(per_minute)
 
-    async def __call__(self, exchange: Exchange, onward: Next) -> None:
+    async def __call__(self, exchange: AsgiContext, onward: Next) -> None:
         if exchange.is_trivial:
             return await onward()
         if exchange.token:

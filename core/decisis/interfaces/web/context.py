@@ -55,7 +55,7 @@ class Redirect(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Visit:
+class RequestContext:
     """One request for a page. `org` is empty at the sign-in page that belongs to none."""
 
     org: str

@@ -11,13 +11,13 @@ from decisis.client.service import LOCAL, Service
 from decisis.interfaces.http import problems
 from decisis.interfaces.http.api import AnyRequest
 from decisis.interfaces.web import rendering, security
-from decisis.interfaces.web.context import Fields, Page, Redirect, Visit
+from decisis.interfaces.web.context import Fields, Page, Redirect, RequestContext
 from decisis.model.base import read_json
 from decisis.model.errors import Unauthorized
 from decisis.model.orgs import Me
 from decisis.model.scopes import Caller
 
-View = Callable[[Visit], Page | Redirect]
+View = Callable[[RequestContext], Page | Redirect]
 _WORTH_KEEPING = ("question", "chosen", "because", "rejected", "evidence", "body", "note")
 
 
@@ -48,10 +48,14 @@ def _answer(service: Service, view: View, request: AnyRequest, body: bytes) -> R
         if request.method == "POST":
             security.must_hold_proof(caller.token, form.one("csrf"))
             # Each call is a transaction, so a form that was refused can be shown again.
-            answer = view(Visit(org, service.ledger(caller), me, request.path_params, query, form))
+            answer = view(
+                RequestContext(org, service.ledger(caller), me, request.path_params, query, form)
+            )
         else:
             with service.work(caller, "reads") as work:
-                answer = view(Visit(org, service.bind(work), me, request.path_params, query, form))
+                answer = view(
+                    RequestContext(org, service.bind(work), me, request.path_params, query, form)
+                )
     except Exception as error:
         answer = _refusal(request, error, form)
     return _respond(request, answer, me)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from decisis.client.service import Service
-from decisis.interfaces.web.context import Page, Redirect, Visit, url, within
+from decisis.interfaces.web.context import Page, Redirect, RequestContext, url, within
 from decisis.model import tokens
 from decisis.model.errors import NotFound, Unauthorized
 from decisis.model.scopes import Caller
@@ -23,15 +23,15 @@ def one_time_link(service: Service, base_url: str, org: str, member: str) -> str
     return base_url.rstrip("/") + url(org, "/sign-in", link=invitation.code)
 
 
-def show(visit: Visit) -> Page:
+def show(visit: RequestContext) -> Page:
     """Opening a link does not use it up, since a chat program opens links to preview them."""
     return Page("sign_in.html", {"fields": visit.query, "error": None})
 
 
-def submitter(service: Service) -> Callable[[Visit], Page | Redirect]:
+def submitter(service: Service) -> Callable[[RequestContext], Page | Redirect]:
     """A token or an invitation names its own org, which need not be the page's."""
 
-    def submit(visit: Visit) -> Page | Redirect:
+    def submit(visit: RequestContext) -> Page | Redirect:
         try:
             return _sign_in(service, visit)
         except Unauthorized as error:
@@ -41,7 +41,7 @@ def submitter(service: Service) -> Callable[[Visit], Page | Redirect]:
     return submit
 
 
-def _sign_in(service: Service, visit: Visit) -> Page | Redirect:
+def _sign_in(service: Service, visit: RequestContext) -> Page | Redirect:
     secret = visit.form.one("link") or visit.form.one("secret")
     if tokens.PATTERN.fullmatch(secret):
         org = service.ledger(Caller(tokens.org_of(secret), token=secret)).me().org
@@ -57,7 +57,7 @@ def _sign_in(service: Service, visit: Visit) -> Page | Redirect:
     return Page("welcome.html", {"new": new, "home": url(org), "joined": org}, token=new.token)
 
 
-def sign_out(visit: Visit) -> Redirect:
+def sign_out(visit: RequestContext) -> Redirect:
     held = visit.ledger.admin.tokens() if visit.me.name else []
     if any(token.current and token.name == FROM_A_LINK for token in held):
         visit.ledger.admin.revoke_token("current")

@@ -6,13 +6,13 @@ from litestar.handlers import HTTPRouteHandler
 from decisis.client.service import Service
 from decisis.interfaces.http.api import AnyRequest
 from decisis.interfaces.web import dispatch, rendering, security, signin
-from decisis.interfaces.web.context import Page, Redirect, Visit, url
+from decisis.interfaces.web.context import Page, Redirect, RequestContext, url
 from decisis.interfaces.web.dispatch import View
 from decisis.interfaces.web.views import actions, home, recording, records, settings, whats_next
 from decisis.model.errors import NotFound
 
 
-def _no_such_page(visit: Visit) -> Page:
+def _no_such_page(visit: RequestContext) -> Page:
     raise NotFound("there is no such page")
 
 

@@ -17,7 +17,7 @@ from decisis.ledger.accounts.members import (
     team_names,
 )
 from decisis.ledger.accounts.tokens import TokenDraft, issue, must_lie_ahead, own_expiry
-from decisis.ledger.runtime.unit_of_work import Nothing, Work, admits, reads, writes
+from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, admits, reads, writes
 from decisis.model import tokens
 from decisis.model.base import Model, quoted
 from decisis.model.errors import Forbidden, NotFound, Unauthorized
@@ -49,7 +49,7 @@ class Redemption(Model):
 
 
 @writes
-def create_invitation(work: Work, draft: InvitationDraft) -> NewInvitation:
+def create_invitation(work: UnitOfWork, draft: InvitationDraft) -> NewInvitation:
     """Invite a new member. The code is shown this once, and replaces any earlier one for them."""
     must_manage(work, "invite members")
     if own_expiry(work):
@@ -77,7 +77,7 @@ def create_invitation(work: Work, draft: InvitationDraft) -> NewInvitation:
 
 
 @reads
-def list_invitations(work: Work, request: Nothing) -> Items[Invitation]:
+def list_invitations(work: UnitOfWork, request: Nothing) -> Items[Invitation]:
     """The invitations that are still open, by name."""
     work.viewer.must_be_member()
     work.viewer.must_be_admin("list invitations")
@@ -86,7 +86,7 @@ def list_invitations(work: Work, request: Nothing) -> Items[Invitation]:
 
 
 @writes
-def withdraw_invitation(work: Work, request: Named) -> Nothing:
+def withdraw_invitation(work: UnitOfWork, request: Named) -> Nothing:
     """Withdraw an invitation."""
     must_manage(work, "withdraw invitations")
     if not people.open_invitations(work.reader, name=request.name):
@@ -96,7 +96,7 @@ def withdraw_invitation(work: Work, request: Named) -> Nothing:
 
 
 @admits
-def redeem_invitation(work: Work, request: Redemption) -> NewToken:
+def redeem_invitation(work: UnitOfWork, request: Redemption) -> NewToken:
     """Exchange an invitation's code for a token, once. This needs no token."""
     found = people.open_invitations(work.reader, hash=tokens.hashed(request.code))
     if not found:
@@ -109,7 +109,7 @@ def redeem_invitation(work: Work, request: Redemption) -> NewToken:
     return issue(work, member_id, invitation.name, draft)
 
 
-def _admit(work: Work, invitation: AnyRow) -> str:
+def _admit(work: UnitOfWork, invitation: AnyRow) -> str:
     must_be_free(work, invitation.name)
     standing = people.all_teams(work.reader).values()
     member = PutMember(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from decisis.ledger.runtime.unit_of_work import Nothing, Work, reads, writes
+from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
 from decisis.model import limits
 from decisis.model.base import Model, quoted
 from decisis.model.errors import Conflict, NotFound
@@ -48,14 +48,14 @@ class SettingsChange(OrgSettings):
 
 
 @reads
-def get_settings(work: Work, request: Nothing) -> OrgSettings:
+def get_settings(work: UnitOfWork, request: Nothing) -> OrgSettings:
     """The org's settings."""
     work.viewer.must_be_member()
     return work.reader.settings
 
 
 @writes
-def change_settings(work: Work, request: SettingsChange) -> OrgSettings:
+def change_settings(work: UnitOfWork, request: SettingsChange) -> OrgSettings:
     """Change the org's settings."""
     must_manage(work, "change settings")
     settings = work.reader.settings.model_copy(update=request.model_dump(exclude_unset=True))
@@ -66,14 +66,14 @@ def change_settings(work: Work, request: SettingsChange) -> OrgSettings:
 
 
 @reads
-def list_members(work: Work, request: Nothing) -> Items[Member]:
+def list_members(work: UnitOfWork, request: Nothing) -> Items[Member]:
     """The org's members, by name."""
     work.viewer.must_be_member()
     return Items[Member](items=[_shown(row) for row in people.all_members(work.reader).values()])
 
 
 @writes
-def add_member(work: Work, request: AddMember) -> Member:
+def add_member(work: UnitOfWork, request: AddMember) -> Member:
     """Add a member outright. It has no route: only the operator could give them a token."""
     must_manage(work, "add members")
     must_be_free(work, request.name)
@@ -90,7 +90,7 @@ def add_member(work: Work, request: AddMember) -> Member:
 
 
 @writes
-def change_member(work: Work, request: MemberChange) -> Member:
+def change_member(work: UnitOfWork, request: MemberChange) -> Member:
     """Change a member's role or teams. It holds from their next request."""
     must_manage(work, "change members")
     row = member_named(work, request.name)
@@ -108,7 +108,7 @@ def change_member(work: Work, request: MemberChange) -> Member:
 
 
 @writes
-def remove_member(work: Work, request: Named) -> Nothing:
+def remove_member(work: UnitOfWork, request: Named) -> Nothing:
     """Remove a member, with their tokens.
 
     What they recorded stays. Nobody can read their private records again, not even a new member of
@@ -123,7 +123,7 @@ def remove_member(work: Work, request: Named) -> Nothing:
 
 
 @reads
-def list_teams(work: Work, request: Nothing) -> Items[Team]:
+def list_teams(work: UnitOfWork, request: Nothing) -> Items[Team]:
     """The org's teams, by name."""
     work.viewer.must_be_member()
     members = people.all_members(work.reader).values()
@@ -136,7 +136,7 @@ def list_teams(work: Work, request: Nothing) -> Items[Team]:
 
 
 @writes
-def create_team(work: Work, request: Named) -> Team:
+def create_team(work: UnitOfWork, request: Named) -> Team:
     """Create a team, with no members."""
     must_manage(work, "create teams")
     if request.name in people.all_teams(work.reader):
@@ -146,7 +146,7 @@ def create_team(work: Work, request: Named) -> Team:
 
 
 @writes
-def remove_team(work: Work, request: Named) -> Nothing:
+def remove_team(work: UnitOfWork, request: Named) -> Nothing:
     """Remove a team.
 
     Nobody can read the records in its scope again, not even a new team of the same name.
@@ -159,20 +159,20 @@ def remove_team(work: Work, request: Named) -> Nothing:
     return Nothing()
 
 
-def must_manage(work: Work, verb: str) -> None:
+def must_manage(work: UnitOfWork, verb: str) -> None:
     work.viewer.must_be_member()
     work.viewer.must_be_admin(verb)
     work.viewer.must_be_writer()
 
 
-def member_named(work: Work, name: str) -> AnyRow:
+def member_named(work: UnitOfWork, name: str) -> AnyRow:
     member = people.all_members(work.reader).get(name)
     if member is None:
         raise NotFound(f"{quoted(name)} is not a member of {work.viewer.org}")
     return member
 
 
-def must_be_free(work: Work, name: str) -> None:
+def must_be_free(work: UnitOfWork, name: str) -> None:
     """Names are what the trail shows, so none may pass for another."""
     if name.casefold() == OPERATOR:
         raise Conflict(f"the trail calls whoever holds the store {OPERATOR}; choose another name")
@@ -181,7 +181,7 @@ def must_be_free(work: Work, name: str) -> None:
             raise Conflict(f"{taken} is a member already")
 
 
-def audiences_of(work: Work, names: Iterable[str]) -> list[str]:
+def audiences_of(work: UnitOfWork, names: Iterable[str]) -> list[str]:
     """The audiences of these teams, which are made if they are missing."""
     teams, wanted = people.all_teams(work.reader), sorted(set(names))
     missing = [
@@ -202,7 +202,7 @@ def _shown(member: AnyRow | ops.PutMember) -> Member:
     return Member(name=member.name, role=member.role, teams=team_names(member.teams))
 
 
-def _must_leave_an_admin(work: Work, leaving: AnyRow) -> None:
+def _must_leave_an_admin(work: UnitOfWork, leaving: AnyRow) -> None:
     admins = [row.id for row in people.all_members(work.reader).values() if row.role == "admin"]
     if admins == [leaving.id]:
         raise Conflict(f"{leaving.name} is the last admin; make another member an admin first")

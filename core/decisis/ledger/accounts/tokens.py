@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pydantic import Field
 
 from decisis.ledger.accounts.members import member_named
-from decisis.ledger.runtime.unit_of_work import Nothing, Work, reads, writes
+from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
 from decisis.model import tokens
 from decisis.model.base import Model, quoted
 from decisis.model.errors import Forbidden, Invalid, NotFound
@@ -43,7 +43,7 @@ class Revocation(Model):
 
 
 @writes
-def create_token(work: Work, draft: TokenDraft) -> NewToken:
+def create_token(work: UnitOfWork, draft: TokenDraft) -> NewToken:
     """Make a token for yourself. Its secret is shown this once, and only its hash is kept."""
     viewer = work.viewer
     _must_hold_the_keys(work, "make tokens")
@@ -58,7 +58,7 @@ def create_token(work: Work, draft: TokenDraft) -> NewToken:
 
 
 @reads
-def list_tokens(work: Work, query: TokenQuery) -> Items[Token]:
+def list_tokens(work: UnitOfWork, query: TokenQuery) -> Items[Token]:
     """Tokens, newest first, without their secrets."""
     viewer = work.viewer
     viewer.must_be_member()
@@ -76,7 +76,7 @@ def list_tokens(work: Work, query: TokenQuery) -> Items[Token]:
 
 
 @writes
-def revoke_token(work: Work, request: Revocation) -> Nothing:
+def revoke_token(work: UnitOfWork, request: Revocation) -> Nothing:
     """Revoke one of your tokens or, as an admin, anyone's. Any token may revoke itself."""
     viewer = work.viewer
     token_id = viewer.token_id if request.token_id == CURRENT else request.token_id
@@ -89,7 +89,7 @@ def revoke_token(work: Work, request: Revocation) -> Nothing:
     return Nothing()
 
 
-def issue(work: Work, member_id: str, member: str, draft: TokenDraft) -> NewToken:
+def issue(work: UnitOfWork, member_id: str, member: str, draft: TokenDraft) -> NewToken:
     must_lie_ahead(draft.expires_at)
     token = NewToken(
         **draft.model_dump(exclude={"member"}),
@@ -109,7 +109,7 @@ def issue(work: Work, member_id: str, member: str, draft: TokenDraft) -> NewToke
     return token
 
 
-def own_expiry(work: Work) -> datetime | None:
+def own_expiry(work: UnitOfWork) -> datetime | None:
     """When the caller's token expires, if they sent one and it does."""
     own = people.tokens_with(work.reader, id=work.viewer.token_id)
     return datetime.fromisoformat(own[0].expires_at) if own and own[0].expires_at else None
@@ -120,7 +120,7 @@ def must_lie_ahead(expires_at: datetime | None) -> None:
         raise Invalid("expires_at: is in the past; give a later date")
 
 
-def _must_hold_the_keys(work: Work, verb: str) -> None:
+def _must_hold_the_keys(work: UnitOfWork, verb: str) -> None:
     """A reader manages their own tokens too, so this is less than `must_be_writer`."""
     work.viewer.must_be_person(verb)
     if work.viewer.read_only:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, RootModel, ValidationError
 
-from decisis.ledger.runtime.unit_of_work import Nothing, Work, reads, writes
+from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
 from decisis.model.base import Model, explain, parse
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.fields import JsonObject, Label
@@ -17,7 +17,7 @@ from decisis.model.plugin_info import Captured, EntityTypeInfo, Offering, Plugin
 from decisis.model.queries import Items
 from decisis.model.trail.operations import ConfigurePlugin
 from decisis.model.vocabulary import DecisionType, EntityType, Relation
-from decisis.plugin.actions import Algorithm, Event, Offered, Report
+from decisis.plugin.actions import Action, Algorithm, Event, Report
 from decisis.plugin.host import Plugin
 from decisis.plugin.importers import Importer
 from decisis.plugin.search import SearchBackend
@@ -47,7 +47,7 @@ class Configure(Model):
 
 
 @writes
-def capture(work: Work, call: Invocation) -> Captured:
+def capture(work: UnitOfWork, call: Invocation) -> Captured:
     """Turn a plugin's event into records, all or nothing."""
     work.viewer.must_be_writer()
     plugin, event = work.registry.offered(Event, call.name, call.source)
@@ -61,7 +61,7 @@ def capture(work: Work, call: Invocation) -> Captured:
 
 
 @reads
-def report(work: Work, call: Invocation) -> ReportAnswer:
+def report(work: UnitOfWork, call: Invocation) -> ReportAnswer:
     """Run a plugin's report on what you can see."""
     plugin, offered = work.registry.offered(Report, call.name)
     parameters = parse(offered.parameters, call.parameters)
@@ -69,7 +69,7 @@ def report(work: Work, call: Invocation) -> ReportAnswer:
 
 
 def run(
-    work: Work, plugin: Plugin, offered: Offered, given: object, parameters: BaseModel
+    work: UnitOfWork, plugin: Plugin, offered: Action, given: object, parameters: BaseModel
 ) -> dict[str, Any]:
     """Call a plugin's function, and return its result as JSON."""
     with _blamed_on(plugin, offered):
@@ -80,14 +80,14 @@ def run(
 
 
 def _call(
-    work: Work, plugin: Plugin, offered: Offered, given: object, parameters: BaseModel
+    work: UnitOfWork, plugin: Plugin, offered: Action, given: object, parameters: BaseModel
 ) -> Any:
     settings = {"settings": work.registry.settings(plugin)} if offered.wants_settings else {}
     return offered.run(given, parameters, **settings)
 
 
 @contextmanager
-def _blamed_on(plugin: Plugin, offered: Offered) -> Iterator[None]:
+def _blamed_on(plugin: Plugin, offered: Action) -> Iterator[None]:
     try:
         yield
     except (DecisisError, DatabaseFailure):
@@ -102,14 +102,14 @@ def _blamed_on(plugin: Plugin, offered: Offered) -> Iterator[None]:
 
 
 @reads
-def list_plugins(work: Work, request: Nothing) -> Items[PluginInfo]:
+def list_plugins(work: UnitOfWork, request: Nothing) -> Items[PluginInfo]:
     """The installed plugins, what each offers, and why any did not load."""
     infos = [_describe(work, plugin) for plugin in work.service.host.plugins]
     return Items[PluginInfo](items=sorted(infos, key=lambda info: info.name))
 
 
 @writes
-def configure_plugin(work: Work, request: Configure) -> PluginInfo:
+def configure_plugin(work: UnitOfWork, request: Configure) -> PluginInfo:
     """Switch a plugin on or off for this org, or change its settings."""
     work.viewer.must_be_writer()
     work.viewer.must_be_admin("configure plugins")
@@ -133,7 +133,7 @@ def configure_plugin(work: Work, request: Configure) -> PluginInfo:
     return _describe(work, plugin)
 
 
-def _describe(work: Work, plugin: Plugin) -> PluginInfo:
+def _describe(work: UnitOfWork, plugin: Plugin) -> PluginInfo:
     choice, is_member = work.registry.choice(plugin), work.viewer.role is not None
     defaults = plugin.settings.model_validate({}).model_dump(mode="json") if plugin.settings else {}
     return PluginInfo(
@@ -160,7 +160,7 @@ def _describe(work: Work, plugin: Plugin) -> PluginInfo:
     )
 
 
-def _offerings(plugin: Plugin, kind: type[Offered]) -> list[Offering]:
+def _offerings(plugin: Plugin, kind: type[Action]) -> list[Offering]:
     return [
         Offering(
             name=offered.name,

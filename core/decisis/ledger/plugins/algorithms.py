@@ -5,7 +5,7 @@ from collections import defaultdict
 from decisis.ledger.plugins import actions
 from decisis.ledger.plugins.actions import Invocation
 from decisis.ledger.records.queries import resolved
-from decisis.ledger.runtime.unit_of_work import Work, reads
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads
 from decisis.model.base import parse
 from decisis.model.graph import Graph, GraphAnswer, GraphQuery, Node
 from decisis.model.vocabulary import DECISION, Relation
@@ -14,7 +14,7 @@ from decisis.store.read.graph import Subgraph
 
 
 @reads
-def run_algorithm(work: Work, call: Invocation) -> GraphAnswer:
+def run_algorithm(work: UnitOfWork, call: Invocation) -> GraphAnswer:
     """Run a graph algorithm on what you can see."""
     plugin, algorithm = work.registry.offered(Algorithm, call.name)
     query = parse(algorithm.parameters, call.parameters)
@@ -38,7 +38,7 @@ def run_algorithm(work: Work, call: Invocation) -> GraphAnswer:
     )
 
 
-def _nodes(work: Work, subgraph: Subgraph) -> list[Node]:
+def _nodes(work: UnitOfWork, subgraph: Subgraph) -> list[Node]:
     """In tie-break order: by type as the types declare, and then by id."""
     types = work.registry.entity_types.values()
     is_open = {(DECISION, "proposed"), *((t.name, status) for t in types for status in t.open)}

@@ -6,7 +6,7 @@ from typing import TypeVar
 from decisis.ledger.records.entities import write_entity
 from decisis.ledger.records.links import add_link
 from decisis.ledger.records.recording import write_decision
-from decisis.ledger.runtime.unit_of_work import Work, writes
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
 from decisis.model.batches import Batch, BatchDraft
 from decisis.model.errors import DecisisError
 
@@ -15,7 +15,7 @@ Written = TypeVar("Written")
 
 
 @writes
-def write_batch(work: Work, batch: BatchDraft) -> Batch:
+def write_batch(work: UnitOfWork, batch: BatchDraft) -> Batch:
     """Write entities, decisions and links: all of them or, if one is refused, none."""
     work.viewer.must_be_writer()
     keys = [draft.key for draft in batch.entities] + [draft.key for draft in batch.decisions]
@@ -31,7 +31,10 @@ def write_batch(work: Work, batch: BatchDraft) -> Batch:
 
 
 def _each(
-    work: Work, write: Callable[[Work, Draft], Written], drafts: Sequence[Draft], field: str
+    work: UnitOfWork,
+    write: Callable[[UnitOfWork, Draft], Written],
+    drafts: Sequence[Draft],
+    field: str,
 ) -> list[Written]:
     written: list[Written] = []
     for position, draft in enumerate(drafts):

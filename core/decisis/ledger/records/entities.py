@@ -3,7 +3,7 @@
 from typing import Any
 
 from decisis.ledger.runtime.permissions import audience_to_write, must_own, record_to_change
-from decisis.ledger.runtime.unit_of_work import Target, Work, writes
+from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, writes
 from decisis.model.base import parse, quoted
 from decisis.model.entities import Entity, EntityDraft, EntityEdit
 from decisis.model.errors import Conflict, Invalid, NotFound
@@ -18,12 +18,12 @@ class Edit(Target, EntityEdit):
 
 
 @writes
-def create_entity(work: Work, draft: EntityDraft) -> Entity:
+def create_entity(work: UnitOfWork, draft: EntityDraft) -> Entity:
     """Create an entity. Sending its key again with the same content returns the first one."""
     return work.reader.entities([write_entity(work, draft)])[0]
 
 
-def write_entity(work: Work, draft: EntityDraft) -> str:
+def write_entity(work: UnitOfWork, draft: EntityDraft) -> str:
     new = operation_for_entity(work, draft)
     if draft.key and (earlier := work.references.keyed(new.entity, draft.key, new.audience)):
         assert new.data
@@ -34,7 +34,7 @@ def write_entity(work: Work, draft: EntityDraft) -> str:
     return new.id
 
 
-def operation_for_entity(work: Work, draft: EntityDraft) -> CreateEntity:
+def operation_for_entity(work: UnitOfWork, draft: EntityDraft) -> CreateEntity:
     audience = audience_to_write(work, draft.scope)
     if draft.type == DECISION:
         raise Invalid("type: a decision is not an entity; record it, or POST it to /decisions")
@@ -53,12 +53,15 @@ def operation_for_entity(work: Work, draft: EntityDraft) -> CreateEntity:
 
 
 @writes
-def edit_entity(work: Work, request: Edit) -> Entity:
+def edit_entity(work: UnitOfWork, request: Edit) -> Entity:
     """Edit an entity. Anyone in its scope may change its status; the rest is its author's."""
-    stub = record_to_change(work, request.id)
-    if stub.type == DECISION:
-        raise NotFound(f"{stub.id} is a decision; amend or supersede it")
-    type_, entity = work.registry.term(EntityType, stub.type), work.reader.entities([stub.id])[0]
+    summary = record_to_change(work, request.id)
+    if summary.type == DECISION:
+        raise NotFound(f"{summary.id} is a decision; amend or supersede it")
+    type_, entity = (
+        work.registry.term(EntityType, summary.type),
+        work.reader.entities([summary.id])[0],
+    )
     changes = {name: getattr(request, name) for name in request.model_fields_set - {"id", "note"}}
     if "fields" in changes:
         changes["fields"] = _field_changes(type_, entity.fields, request.fields)
@@ -67,15 +70,15 @@ def edit_entity(work: Work, request: Edit) -> Entity:
         for name, value in sorted(changes.items())
         if (value if name == "fields" else (value or None) != (getattr(entity, name) or None))
     }
-    if changes.keys() - {"status"} or stub.type == SESSION.name:
-        must_own(work, stub.author_id, f"edit a {stub.type}")
+    if changes.keys() - {"status"} or summary.type == SESSION.name:
+        must_own(work, summary.author_id, f"edit a {summary.type}")
     if "status" in changes and type_.statuses:
         _check_move(type_, entity, request.status)
     if not changes:
         return entity
     note = {"note": request.note} if request.note else {}
-    work.append(EditEntity(entity=stub.type, id=stub.id, data=EntityEdit(**changes, **note)))
-    return work.reader.entities([stub.id])[0]
+    work.append(EditEntity(entity=summary.type, id=summary.id, data=EntityEdit(**changes, **note)))
+    return work.reader.entities([summary.id])[0]
 
 
 def _check_move(type_: EntityType, entity: Entity, status: str | None) -> None:
@@ -106,7 +109,7 @@ def _field_changes(
     return {name: after.get(name) for name in before | after if after.get(name) != before.get(name)}
 
 
-def _check_repeats(work: Work, earlier: str, draft: EntityDraft, data: EntityData) -> None:
+def _check_repeats(work: UnitOfWork, earlier: str, draft: EntityDraft, data: EntityData) -> None:
     names = EntityData.model_fields.keys() - {"key"} - (set() if draft.status else {"status"})
     sent = data.model_dump(mode="json", exclude_defaults=True)
     now = work.reader.entities([earlier])[0].model_dump(mode="json", exclude_defaults=True)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from decisis.ledger.records.queries import AnyRecord, Lookup, get_record
 from decisis.ledger.records.supersession import reaches
 from decisis.ledger.runtime.permissions import audience_to_write, must_own, record_to_change
-from decisis.ledger.runtime.references import is_web_address
-from decisis.ledger.runtime.unit_of_work import Target, Work, writes
+from decisis.ledger.runtime.references import is_url
+from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, writes
 from decisis.model.base import quoted
 from decisis.model.errors import Conflict, Forbidden
 from decisis.model.scopes import PRIVATE, Scope
 from decisis.model.trail.operations import KeyData, Move, Operation, Rekey
 from decisis.model.vocabulary import REFERENCE, SUPERSEDES
-from decisis.store.read.reader import Stub
+from decisis.store.read.reader import RecordSummary
 
 
 class MoveTo(Target):
@@ -22,7 +22,7 @@ class MoveTo(Target):
 
 
 @writes
-def move_record(work: Work, request: MoveTo) -> AnyRecord:
+def move_record(work: UnitOfWork, request: MoveTo) -> AnyRecord:
     """Move a decision or an entity to another scope."""
     record = record_to_change(work, request.id)
     work.viewer.must_be_person("move a record to another scope")
@@ -39,33 +39,40 @@ def move_record(work: Work, request: MoveTo) -> AnyRecord:
     return get_record(work, Lookup(reference=record.id))
 
 
-def _check_supersessions(work: Work, record: Stub, audience: str) -> None:
+def _check_supersessions(work: UnitOfWork, record: RecordSummary, audience: str) -> None:
     """Among the records that the mover sees, a successor must stay in sight of what it replaces."""
-    for tie in work.reader.outgoing([record.id]):
-        old = work.references.target(tie.target) if tie.relation == SUPERSEDES else None
+    for edge in work.reader.outgoing([record.id]):
+        old = work.references.target(edge.target) if edge.relation == SUPERSEDES else None
         if old and not reaches(audience, old.audience):
             raise Conflict(f"it supersedes {old.id}, which more people see; move that first")
-    for tie in work.reader.incoming([record.id], [SUPERSEDES]):
-        audiences = (tie.audience, work.references.target(tie.source).audience)
+    for edge in work.reader.incoming([record.id], [SUPERSEDES]):
+        audiences = (edge.audience, work.references.target(edge.source).audience)
         if not all(reaches(successor, audience) for successor in audiences):
-            raise Conflict(f"{tie.source} supersedes it, and fewer people see that; move it first")
+            raise Conflict(f"{edge.source} supersedes it, and fewer people see that; move it first")
 
 
-def _addresses_along(work: Work, record: Stub, audience: str) -> Iterator[Operation]:
+def _addresses_along(work: UnitOfWork, record: RecordSummary, audience: str) -> Iterator[Operation]:
     """The web addresses that a record cites were put in its scope unasked, so widen with it."""
     cited = {
-        tie.target for tie in work.reader.outgoing([record.id]) if tie.audience == record.audience
+        edge.target
+        for edge in work.reader.outgoing([record.id])
+        if edge.audience == record.audience
     }
-    for _, stub in sorted(work.reader.stubs(cited).items()):
-        is_address = stub.type == REFERENCE.name and stub.key and is_web_address(stub.key)
-        is_own = stub.audience == record.audience and stub.author_id == work.viewer.id
-        if is_address and is_own and reaches(audience, stub.audience) and _is_bare(work, stub):
-            if work.references.keyed(stub.type, stub.key or "", audience):
-                yield Rekey(entity=stub.type, id=stub.id, data=KeyData(key=None))
-            yield Move(entity=stub.type, id=stub.id, audience=audience)
+    for _, summary in sorted(work.reader.summaries(cited).items()):
+        is_address = summary.type == REFERENCE.name and summary.key and is_url(summary.key)
+        is_own = summary.audience == record.audience and summary.author_id == work.viewer.id
+        if (
+            is_address
+            and is_own
+            and reaches(audience, summary.audience)
+            and _is_bare(work, summary)
+        ):
+            if work.references.keyed(summary.type, summary.key or "", audience):
+                yield Rekey(entity=summary.type, id=summary.id, data=KeyData(key=None))
+            yield Move(entity=summary.type, id=summary.id, audience=audience)
 
 
-def _is_bare(work: Work, address: Stub) -> bool:
+def _is_bare(work: UnitOfWork, address: RecordSummary) -> bool:
     """Whether it says nothing but its address: notes that were added to it stay where they are."""
     entity = work.reader.entities([address.id])[0]
     return entity.title == entity.key and not (entity.body or entity.tags or entity.fields)

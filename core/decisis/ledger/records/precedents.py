@@ -6,35 +6,35 @@ from itertools import count
 from typing import NamedTuple
 
 from decisis.ledger.records.queries import resolved
-from decisis.ledger.runtime.unit_of_work import Work, reads
-from decisis.model.precedents import Hit, PrecedentQuery
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads
+from decisis.model.precedents import DecisionSignals, Hit, PrecedentQuery
 from decisis.model.queries import DecisionFilter, Items
 from decisis.search import ranking, subjects, successors
-from decisis.search.ranking import Bearing, Standing
-from decisis.search.similar_inputs import Likeness
+from decisis.search.ranking import QuerySignals
+from decisis.search.similar_inputs import InputSimilarity
 from decisis.store.read import listing, ranking_facts
 
 CANDIDATES = 24
 _FILTERS = DecisionFilter.model_fields.keys() - {"subject"}
 
 
-class _Offer(NamedTuple):
+class _ScoredHit(NamedTuple):
     id: str
     claimant: str
     """The decision that matched: this one, or one that it replaced."""
     score: float
     parts: dict[str, float]
-    bearing: Bearing
-    standing: Standing
+    bearing: QuerySignals
+    standing: DecisionSignals
     via: list[str]
 
 
 @reads
-def find_precedents(work: Work, query: PrecedentQuery) -> Items[Hit]:
+def find_precedents(work: UnitOfWork, query: PrecedentQuery) -> Items[Hit]:
     """The decisions most worth reading before this one is made, and why each matched."""
     query = resolved(work, query, "subject", "session", "linked")
-    likeness = None if query.inputs is None else Likeness(work.reader, query.inputs)
-    offers = {offer.id: offer for offer in _Finding(work, query, likeness).offers()}
+    likeness = None if query.inputs is None else InputSimilarity(work.reader, query.inputs)
+    offers = {offer.id: offer for offer in _PrecedentSearch(work, query, likeness).offers()}
     hits = []
     for decision in work.reader.decisions(list(offers)):
         offer = offers[decision.id]
@@ -44,8 +44,10 @@ def find_precedents(work: Work, query: PrecedentQuery) -> Items[Hit]:
     return Items[Hit](items=hits)
 
 
-class _Finding:
-    def __init__(self, work: Work, query: PrecedentQuery, likeness: Likeness | None) -> None:
+class _PrecedentSearch:
+    def __init__(
+        self, work: UnitOfWork, query: PrecedentQuery, likeness: InputSimilarity | None
+    ) -> None:
         self._reader, self._query, self._likeness = work.reader, query, likeness
         subject = subjects.read(work.reader, query.subject) if query.subject else subjects.Subject()
         self._subject, self._related = subject, subject.related()
@@ -54,7 +56,7 @@ class _Finding:
         filters = {name: value for name in _FILTERS if (value := getattr(query, name))}
         self._filter = DecisionFilter.model_construct(**filters) if filters else None
 
-    def offers(self) -> list[_Offer]:
+    def offers(self) -> list[_ScoredHit]:
         """Filters apply before the cut, so look further until the page is full."""
         for size, among in self._reaches():
             bearings, best, more = self._gather(size, among)
@@ -78,12 +80,14 @@ class _Finding:
 
     def _gather(
         self, size: int, among: Collection[str] | None
-    ) -> tuple[dict[str, Bearing], float, bool]:
+    ) -> tuple[dict[str, QuerySignals], float, bool]:
         """The closest to the query, the score of its best match, and whether there may be more."""
         found = self._search.best(size, among)
         matches = {match.id: match for match in found if match.id != self._query.subject}
         best = max([ranking.FAIR_MATCH, *(match.score for match in matches.values())])
-        bearings = defaultdict(Bearing, {id_: Bearing(match) for id_, match in matches.items()})
+        bearings = defaultdict(
+            QuerySignals, {id_: QuerySignals(match) for id_, match in matches.items()}
+        )
         strengths = {id_: matches[id_].score / best for id_ in list(matches)[: ranking.VOTERS]}
         for follower, precedent in ranking_facts.followed(self._reader, matches):
             if follower in strengths:
@@ -92,7 +96,9 @@ class _Finding:
                 bearings[follower].leaders.append(strengths[precedent])
         related = [id_ for id_ in self._related if among is None or id_ in among]
         similar = self._likeness.best(size, among) if self._likeness else []
-        bearings |= {id_: Bearing() for id_ in (*related[:size], *similar) if id_ not in bearings}
+        bearings |= {
+            id_: QuerySignals() for id_ in (*related[:size], *similar) if id_ not in bearings
+        }
         bearings.pop(self._query.subject or "", None)
 
         if unscored := bearings.keys() - matches.keys():
@@ -108,9 +114,9 @@ class _Finding:
         more = max(len(found), len(related), len(similar), len(closest)) >= size
         return {id_: bearings[id_] for id_ in closest[:size]}, best, more
 
-    def _rank(self, bearings: dict[str, Bearing], best: float) -> list[_Offer]:
+    def _rank(self, bearings: dict[str, QuerySignals], best: float) -> list[_ScoredHit]:
         """A superseded decision's claim passes to the one in force, which keeps the best it has."""
-        standings = ranking_facts.of(self._reader, bearings, self._search.newest)
+        standings = ranking_facts.of(self._reader, bearings, self._search.newest, ranking.fading)
         claimants = [
             i for i in standings if not ranking.is_merely_popular(bearings[i], standings[i])
         ]
@@ -119,7 +125,7 @@ class _Finding:
             self._reader, [] if "superseded" in self._query.status else superseded
         )
         unknown = {id_ for ends in heirs.values() for id_ in ends} - standings.keys()
-        standings |= ranking_facts.of(self._reader, unknown, self._search.newest)
+        standings |= ranking_facts.of(self._reader, unknown, self._search.newest, ranking.fading)
 
         claims = []
         for claimant in claimants:
@@ -128,8 +134,8 @@ class _Finding:
             for id_, via in (ends or {claimant: []}).items():
                 parts = ranking.parts(bearing, standings[id_], best)
                 score = round(sum(parts.values()), 6)
-                claims.append(_Offer(id_, claimant, score, parts, bearing, standings[id_], via))
-        offers: dict[str, _Offer] = {}
+                claims.append(_ScoredHit(id_, claimant, score, parts, bearing, standings[id_], via))
+        offers: dict[str, _ScoredHit] = {}
         for claim in sorted(claims, key=lambda claim: (-claim.score, claim.id, claim.via)):
             via = offers.setdefault(claim.id, claim).via
             via += [step for step in claim.via if step not in via]

@@ -5,7 +5,7 @@ from typing import TypeVar
 from pydantic import RootModel
 
 from decisis.ledger.runtime.permissions import writable_scopes
-from decisis.ledger.runtime.unit_of_work import Nothing, Target, Work, reads
+from decisis.ledger.runtime.unit_of_work import Nothing, Target, UnitOfWork, reads
 from decisis.model.base import Model
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
@@ -31,37 +31,37 @@ class AnyRecord(RootModel[Decision | Entity]):
 
 
 @reads
-def get_record(work: Work, request: Lookup) -> AnyRecord:
+def get_record(work: UnitOfWork, request: Lookup) -> AnyRecord:
     """The decision or entity that an id, the start of one, TYPE:KEY or a web address names."""
-    stub = work.references.target(request.reference)
-    load = work.reader.decisions if stub.type == DECISION else work.reader.entities
-    return AnyRecord(load([stub.id])[0])
+    summary = work.references.target(request.reference)
+    load = work.reader.decisions if summary.type == DECISION else work.reader.entities
+    return AnyRecord(load([summary.id])[0])
 
 
 @reads
-def get_decision(work: Work, request: Target) -> Decision:
+def get_decision(work: UnitOfWork, request: Target) -> Decision:
     """One decision."""
     found = work.reader.decisions([request.id])  # a whole id needs no resolving
     return (found or work.reader.decisions([work.references.target(request.id, DECISION).id]))[0]
 
 
 @reads
-def get_entity(work: Work, request: Target) -> Entity:
+def get_entity(work: UnitOfWork, request: Target) -> Entity:
     """One entity."""
-    stub = work.references.target(request.id)
-    if stub.type == DECISION:
-        raise NotFound(f"{stub.id} is a decision, not an entity")
-    return work.reader.entities([stub.id])[0]
+    summary = work.references.target(request.id)
+    if summary.type == DECISION:
+        raise NotFound(f"{summary.id} is a decision, not an entity")
+    return work.reader.entities([summary.id])[0]
 
 
 @reads
-def list_decisions(work: Work, query: DecisionQuery) -> Page[Decision]:
+def list_decisions(work: UnitOfWork, query: DecisionQuery) -> Page[Decision]:
     """Decisions, the most recently decided first."""
     return listing.decisions(work.reader, resolved(work, query, "subject", "session", "linked"))
 
 
 @reads
-def list_entities(work: Work, query: EntityQuery) -> Page[Entity]:
+def list_entities(work: UnitOfWork, query: EntityQuery) -> Page[Entity]:
     """Entities, newest first."""
     types = work.registry.entity_types.values() if query.open else ()
     open_statuses = {type_.name: type_.open for type_ in types if type_.open}
@@ -69,7 +69,7 @@ def list_entities(work: Work, query: EntityQuery) -> Page[Entity]:
 
 
 @reads
-def list_links(work: Work, query: LinkQuery) -> Page[Link]:
+def list_links(work: UnitOfWork, query: LinkQuery) -> Page[Link]:
     """Links, newest first."""
     work.references.prefetch([*query.source, *query.target])
     ends = {
@@ -80,7 +80,7 @@ def list_links(work: Work, query: LinkQuery) -> Page[Link]:
 
 
 @reads
-def list_trail(work: Work, query: TrailQuery) -> Page[AuditEntry]:
+def list_trail(work: UnitOfWork, query: TrailQuery) -> Page[AuditEntry]:
     """The audit view: who did what and when, among the records that you can see."""
     if query.record:
         query = query.model_copy(update={"record": work.references.target(query.record).id})
@@ -88,7 +88,7 @@ def list_trail(work: Work, query: TrailQuery) -> Page[AuditEntry]:
 
 
 @reads
-def get_me(work: Work, request: Nothing) -> Me:
+def get_me(work: UnitOfWork, request: Nothing) -> Me:
     """Who you are in this org, and which scopes are yours."""
     viewer = work.viewer
     return Me.model_validate(
@@ -98,7 +98,7 @@ def get_me(work: Work, request: Nothing) -> Me:
     )
 
 
-def resolved(work: Work, query: Query, *names: str) -> Query:
+def resolved(work: UnitOfWork, query: Query, *names: str) -> Query:
     """The query, with an id for the reference in each of these fields."""
     for name in ("relation", "direction") if "linked" in names else ():
         if getattr(query, name, None) and not getattr(query, "linked", None):

@@ -6,7 +6,7 @@ from typing import Any
 from decisis.ledger.records import supersession
 from decisis.ledger.runtime.mentions import Mentions, mentioned_in
 from decisis.ledger.runtime.permissions import audience_to_write
-from decisis.ledger.runtime.unit_of_work import Work, writes
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
 from decisis.model.base import parse, quoted
 from decisis.model.decisions import Decision, DecisionDraft, Status
 from decisis.model.errors import Conflict, Invalid
@@ -20,12 +20,12 @@ _COMPARED = DecisionDraft.model_fields.keys() - {"key", "scope", "chosen"}
 
 
 @writes
-def record_decision(work: Work, draft: DecisionDraft) -> Decision:
+def record_decision(work: UnitOfWork, draft: DecisionDraft) -> Decision:
     """Record a decision. Sending its key again with the same content returns the first one."""
     return work.reader.decisions([write_decision(work, draft)])[0]
 
 
-def write_decision(work: Work, draft: DecisionDraft) -> str:
+def write_decision(work: UnitOfWork, draft: DecisionDraft) -> str:
     audience = audience_to_write(work, draft.scope)
     mentions = Mentions(work, audience)
     operation = operation_for(work, draft, audience, mentions)
@@ -45,7 +45,7 @@ def write_decision(work: Work, draft: DecisionDraft) -> str:
 
 
 def operation_for(
-    work: Work, draft: DecisionDraft, audience: str, mentions: Mentions
+    work: UnitOfWork, draft: DecisionDraft, audience: str, mentions: Mentions
 ) -> CreateDecision:
     _check_snapshot(work, draft)
     if any(outcome.relation == SUPERSEDES for outcome in draft.outcomes):
@@ -80,7 +80,9 @@ def operation_for(
     )
 
 
-def differences(work: Work, earlier: str, draft: DecisionDraft, new: CreateDecision) -> list[str]:
+def differences(
+    work: UnitOfWork, earlier: str, draft: DecisionDraft, new: CreateDecision
+) -> list[str]:
     """The fields in which a draft differs from a decision; none if it matches now or at first."""
     sent = (new.part("data") or {}) | (new.part("detail") or {}) | {"status": new.status}
     mapping.mention(sent, new.refs)
@@ -94,7 +96,7 @@ def differences(work: Work, earlier: str, draft: DecisionDraft, new: CreateDecis
     return against(now) and against(audit.creation(work.reader, earlier).data)
 
 
-def _status(work: Work, draft: DecisionDraft) -> tuple[Status, bool]:
+def _status(work: UnitOfWork, draft: DecisionDraft) -> tuple[Status, bool]:
     """The status to record, and whether the org's settings accepted it rather than a person."""
     if not work.viewer.agent:
         return draft.status or "accepted", False
@@ -105,7 +107,7 @@ def _status(work: Work, draft: DecisionDraft) -> tuple[Status, bool]:
     return "proposed", False
 
 
-def _check_snapshot(work: Work, draft: DecisionDraft) -> None:
+def _check_snapshot(work: UnitOfWork, draft: DecisionDraft) -> None:
     model = work.registry.term(DecisionType, draft.type).inputs if draft.type else None
     if model and draft.inputs is not None:
         try:

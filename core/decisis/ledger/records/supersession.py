@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
-from decisis.ledger.runtime.unit_of_work import Target, Work, reads
+from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, reads
 from decisis.model import limits
 from decisis.model.decisions import Decision
 from decisis.model.errors import Conflict, Invalid
 from decisis.model.queries import Items
 from decisis.model.scopes import PRIVATE, covers, scope_of
 from decisis.model.vocabulary import DECISION, SUPERSEDES
-from decisis.store.read.reader import Stub
+from decisis.store.read.reader import RecordSummary
 
 
 def reaches(successor: str, replaced: str) -> bool:
@@ -17,7 +17,9 @@ def reaches(successor: str, replaced: str) -> bool:
     return covers(successor, replaced) or scope_of(replaced) == PRIVATE
 
 
-def check(work: Work, old: Stub, audiences: Iterable[str], *, jointly: bool = False) -> None:
+def check(
+    work: UnitOfWork, old: RecordSummary, audiences: Iterable[str], *, jointly: bool = False
+) -> None:
     """May `old` be replaced, by a decision and through a link that have these audiences?"""
     for audience in audiences:
         if not reaches(audience, old.audience):
@@ -31,18 +33,18 @@ def check(work: Work, old: Stub, audiences: Iterable[str], *, jointly: bool = Fa
             raise Conflict(f"{old.id} is superseded already; supersede {successors[0]} instead")
 
 
-def check_no_cycle(work: Work, new: str, old: str) -> None:
+def check_no_cycle(work: UnitOfWork, new: str, old: str) -> None:
     seen, frontier = {old}, {old}
     while frontier:
         if new in frontier:
             raise Invalid(f"supersession has no cycles, and {new} comes before {old} already")
-        ties = work.reader.outgoing(frontier)
-        frontier = {tie.target for tie in ties if tie.relation == SUPERSEDES} - seen
+        edges = work.reader.outgoing(frontier)
+        frontier = {edge.target for edge in edges if edge.relation == SUPERSEDES} - seen
         seen |= frontier
 
 
 @reads
-def get_chain(work: Work, request: Target) -> Items[Decision]:
+def get_chain(work: UnitOfWork, request: Target) -> Items[Decision]:
     """A decision with those that it replaced and those that replaced it, oldest first."""
     start = work.reader.decisions([work.references.target(request.id, DECISION).id])
     earlier = _walk(work, start, lambda decision: decision.supersedes)
@@ -51,7 +53,7 @@ def get_chain(work: Work, request: Target) -> Items[Decision]:
 
 
 def _walk(
-    work: Work, frontier: list[Decision], step: Callable[[Decision], list[str]]
+    work: UnitOfWork, frontier: list[Decision], step: Callable[[Decision], list[str]]
 ) -> list[Decision]:
     found, seen = list[Decision](), {decision.id for decision in frontier}
     while frontier and len(found) < limits.PAGE_ITEMS:

@@ -15,7 +15,7 @@ from typing import Any, Generic, NamedTuple
 from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
-from decisis.ledger.runtime.unit_of_work import Reply, Request, UseCase, Work
+from decisis.ledger.runtime.unit_of_work import Reply, Request, UnitOfWork, UseCase
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
 from decisis.model.errors import Conflict, Invalid, NotFound
@@ -25,15 +25,15 @@ from decisis.store.accounts import receipts
 _DONE = "this request was carried out already"
 
 
-class Outcome(NamedTuple, Generic[Reply]):
+class Completed(NamedTuple, Generic[Reply]):
     reply: Reply
     created: bool
     replayed: bool = False
 
 
 def run(
-    work: Work, use_case: UseCase[Request, Reply], request: Request, key: str | None
-) -> Outcome[Reply]:
+    work: UnitOfWork, use_case: UseCase[Request, Reply], request: Request, key: str | None
+) -> Completed[Reply]:
     """Run a use case or, if this caller has run it under `key`, answer as it did."""
     if key is None:
         return _run(work, use_case, request)
@@ -44,16 +44,16 @@ def run(
         if receipt.request != asked:
             raise Invalid("Idempotency-Key: it was used for another request; send a new key")
         reply = _reopen(work, json.loads(_mask(b64decode(receipt.reply), secret)))
-        return Outcome(use_case.reply.model_validate(reply), receipt.created, replayed=True)
+        return Completed(use_case.reply.model_validate(reply), receipt.created, replayed=True)
     outcome = _run(work, use_case, request)
     kept = b64encode(_mask(json.dumps(_receipt(work, outcome.reply)).encode(), secret)).decode()
     receipts.keep(work.writer, key=owned, request=asked, created=outcome.created, reply=kept)
     return outcome
 
 
-def _run(work: Work, use_case: UseCase[Request, Reply], request: Request) -> Outcome[Reply]:
+def _run(work: UnitOfWork, use_case: UseCase[Request, Reply], request: Request) -> Completed[Reply]:
     reply = use_case(work, request)
-    return Outcome(reply, work.has_written or isinstance(reply, ShownOnce))
+    return Completed(reply, work.has_written or isinstance(reply, ShownOnce))
 
 
 def _digest(key: str, value: object) -> bytes:
@@ -67,7 +67,7 @@ def _mask(text: bytes, secret: bytes) -> bytes:
     return (int.from_bytes(text) ^ int.from_bytes(pad)).to_bytes(len(text))
 
 
-def _receipt(work: Work, reply: BaseModel) -> dict[str, Any]:
+def _receipt(work: UnitOfWork, reply: BaseModel) -> dict[str, Any]:
     if isinstance(reply, ShownOnce):
         return {"remedy": reply.remedy}
     shown, mentioned, scopes = set[str](), set(work.touched), set[str]()
@@ -96,11 +96,11 @@ def _receipt(work: Work, reply: BaseModel) -> dict[str, Any]:
     }
 
 
-def _reopen(work: Work, receipt: dict[str, Any]) -> Any:
+def _reopen(work: UnitOfWork, receipt: dict[str, Any]) -> Any:
     if "remedy" in receipt:
         raise Conflict(f"{_DONE}, and its secret is shown only once; {receipt['remedy']}")
     reader, mentioned, shown = work.reader, receipt["mentioned"], receipt["shown"]
-    if len(reader.stubs(mentioned)) < len(mentioned) or {*receipt["scopes"]} - {
+    if len(reader.summaries(mentioned)) < len(mentioned) or {*receipt["scopes"]} - {
         *work.viewer.scopes
     }:
         raise NotFound(f"{_DONE}, and you can no longer see all that it wrote")

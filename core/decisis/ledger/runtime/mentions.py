@@ -1,7 +1,7 @@
 """The records that a write mentions, with an entity made for each web address that is new."""
 
-from decisis.ledger.runtime.references import address_key, is_web_address
-from decisis.ledger.runtime.unit_of_work import Work
+from decisis.ledger.runtime.references import is_url, url_key
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model import limits
 from decisis.model.decisions import DecisionDraft
 from decisis.model.errors import Invalid
@@ -46,7 +46,7 @@ def mentioned_in(draft: DecisionDraft) -> list[tuple[str, str, str]]:
 class Mentions:
     """Resolves references for a record in `audience`. Append `new_entities` before that record."""
 
-    def __init__(self, work: Work, audience: str) -> None:
+    def __init__(self, work: UnitOfWork, audience: str) -> None:
         self._work = work
         self._audience = audience
         self._new: dict[str, CreateEntity] = {}
@@ -64,7 +64,7 @@ class Mentions:
         """The id at the far end of a link by `relation`."""
         self._work.registry.term(Relation, relation)
         wanted = _TARGET_TYPES.get(relation)
-        if is_web_address(reference) and wanted is None:
+        if is_url(reference) and wanted is None:
             return self._address(reference.strip())
         record = self._work.references.mentioned(reference, field, self._audience)
         if wanted and record.type != wanted:
@@ -72,7 +72,7 @@ class Mentions:
         return record.id
 
     def _address(self, address: str) -> str:
-        key = address_key(address)
+        key = url_key(address)
         if known := self._work.references.keyed(REFERENCE.name, key, self._audience):
             return known.id
         if key not in self._new:

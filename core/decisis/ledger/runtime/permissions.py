@@ -1,19 +1,19 @@
 """The rules for writing. Seeing a record comes first, and is the store's business."""
 
-from decisis.ledger.runtime.unit_of_work import Work
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model.errors import Conflict, Forbidden
 from decisis.model.scopes import PUBLIC
-from decisis.store.read.reader import Stub
+from decisis.store.read.reader import RecordSummary
 
 
-def writable_scopes(work: Work) -> list[str]:
+def writable_scopes(work: UnitOfWork) -> list[str]:
     viewer = work.viewer
     if viewer.id is None or viewer.read_only or viewer.role == "reader":
         return []
     return [s for s in viewer.scopes if s != PUBLIC or work.reader.settings.allow_public]
 
 
-def audience_to_write(work: Work, scope: str) -> str:
+def audience_to_write(work: UnitOfWork, scope: str) -> str:
     """You write only into scopes that you belong to. A team that does not exist looks the same."""
     work.viewer.must_be_writer()
     scopes = writable_scopes(work)
@@ -24,7 +24,7 @@ def audience_to_write(work: Work, scope: str) -> str:
     raise Forbidden(f"you do not belong to {scope}; you can write to: {', '.join(scopes)}")
 
 
-def record_to_change(work: Work, reference: str, type_: str | None = None) -> Stub:
+def record_to_change(work: UnitOfWork, reference: str, type_: str | None = None) -> RecordSummary:
     """A record that the viewer may take part in: one that they can see, as a writer."""
     record = work.references.target(reference, type_)
     work.viewer.must_be_writer()
@@ -33,6 +33,6 @@ def record_to_change(work: Work, reference: str, type_: str | None = None) -> St
     return record
 
 
-def must_own(work: Work, author_id: str, verb: str) -> None:
+def must_own(work: UnitOfWork, author_id: str, verb: str) -> None:
     if author_id != work.viewer.id and work.viewer.role != "admin":
         raise Forbidden(f"only its author or an admin can {verb}")

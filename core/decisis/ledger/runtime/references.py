@@ -10,16 +10,16 @@ from decisis.model.errors import DecisisError, Invalid, NotFound
 from decisis.model.scopes import scope_of
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import REFERENCE
-from decisis.store.read.reader import Reader, Stub
+from decisis.store.read.reader import Reader, RecordSummary
 
-_WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
-
-
-def is_web_address(reference: str) -> bool:
-    return _WEB_ADDRESS.fullmatch(reference.strip()) is not None
+_URL = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
-def address_key(address: str) -> str:
+def is_url(reference: str) -> bool:
+    return _URL.fullmatch(reference.strip()) is not None
+
+
+def url_key(address: str) -> str:
     """The key of the `reference` entity that stands for a web address."""
     fits = len(address) <= limits.KEY_CHARACTERS
     return address if fits else f"sha256:{sha256(address.encode()).hexdigest()}"
@@ -30,8 +30,8 @@ class References:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._by_id: dict[str, Stub | None] = {}
-        self._by_key: dict[str, list[Stub]] = {}
+        self._by_id: dict[str, RecordSummary | None] = {}
+        self._by_key: dict[str, list[RecordSummary]] = {}
 
     def prefetch(self, references: Iterable[str] = (), keys: Iterable[str] = ()) -> None:
         wanted_ids, wanted_keys = set(), set(keys)
@@ -43,23 +43,23 @@ class References:
         wanted_ids.update(filter(ids.is_id, wanted_keys))
         wanted_ids = {id_ for id_ in wanted_ids if id_ not in self._by_id}
         wanted_keys = {key for key in wanted_keys if key not in self._by_key}
-        self._by_id |= dict.fromkeys(wanted_ids) | self._reader.stubs(wanted_ids)
+        self._by_id |= dict.fromkeys(wanted_ids) | self._reader.summaries(wanted_ids)
         self._by_key |= {key: [] for key in wanted_keys}
-        for stub in self._reader.stubs_with_keys(wanted_keys):
-            self._remember(stub)
+        for summary in self._reader.summaries_with_keys(wanted_keys):
+            self._remember(summary)
 
-    def keyed(self, type_: str, key: str, audience: str) -> Stub | None:
+    def keyed(self, type_: str, key: str, audience: str) -> RecordSummary | None:
         """The record with this key in exactly this scope."""
         return next((s for s in self.with_key(type_, key) if s.audience == audience), None)
 
-    def target(self, reference: str, type_: str | None = None) -> Stub:
+    def target(self, reference: str, type_: str | None = None) -> RecordSummary:
         """The record that a request is about."""
-        stub = self._find(reference, None, NotFound)
-        if type_ and stub.type != type_:
-            raise NotFound(f"{stub.id} is a {stub.type}, not a {type_}")
-        return stub
+        summary = self._find(reference, None, NotFound)
+        if type_ and summary.type != type_:
+            raise NotFound(f"{summary.id} is a {summary.type}, not a {type_}")
+        return summary
 
-    def mentioned(self, reference: str, field: str, near: str | None = None) -> Stub:
+    def mentioned(self, reference: str, field: str, near: str | None = None) -> RecordSummary:
         """A record that a request mentions in `field`. A key is looked for in `near` first."""
         try:
             return self._find(reference, near, Invalid)
@@ -73,7 +73,7 @@ class References:
             status = getattr(operation if is_decision else operation.data, "status", None)
             key, author = operation.data.key, self._reader.viewer.id or ""
             self._remember(
-                Stub(
+                RecordSummary(
                     operation.id,
                     operation.entity,
                     key,
@@ -94,32 +94,32 @@ class References:
             self._by_id.clear()
             self._by_key.clear()
 
-    def _remember(self, stub: Stub) -> None:
-        self._by_id[stub.id] = stub
-        if stub.key in self._by_key:
-            self._by_key[stub.key].append(stub)
+    def _remember(self, summary: RecordSummary) -> None:
+        self._by_id[summary.id] = summary
+        if summary.key in self._by_key:
+            self._by_key[summary.key].append(summary)
 
-    def with_key(self, type_: str, key: str) -> list[Stub]:
+    def with_key(self, type_: str, key: str) -> list[RecordSummary]:
         """In any scope. An export gives a record that has no key its id for one."""
         if key not in self._by_key:
             self.prefetch(keys=[key])
         found = self._by_key[key]
         if not found and ids.is_id(key):
             self.prefetch([key])
-            found = [stub] if (stub := self._by_id[key]) else []
-        return [stub for stub in found if stub.type == type_]
+            found = [summary] if (summary := self._by_id[key]) else []
+        return [summary for summary in found if summary.type == type_]
 
-    def _find(self, reference: str, near: str | None, absent: type[DecisisError]) -> Stub:
+    def _find(self, reference: str, near: str | None, absent: type[DecisisError]) -> RecordSummary:
         reference = reference.strip()
         if ids.is_id(reference):
             if reference not in self._by_id:
                 self.prefetch([reference])
-            found = [stub] if (stub := self._by_id[reference]) else []
+            found = [summary] if (summary := self._by_id[reference]) else []
         elif ids.starts_an_id(reference.lower()):
-            found = self._reader.stubs_starting(reference.lower())
+            found = self._reader.summaries_with_id_prefix(reference.lower())
         elif ":" in reference:
             found = self.with_key(*_type_and_key(reference))
-            found = [stub for stub in found if stub.audience == near] or found
+            found = [summary for summary in found if summary.audience == near] or found
         else:
             found = []
         if not found:
@@ -134,7 +134,7 @@ class References:
 
 
 def _type_and_key(reference: str) -> tuple[str, str]:
-    if is_web_address(reference):
-        return REFERENCE.name, address_key(reference)
+    if is_url(reference):
+        return REFERENCE.name, url_key(reference)
     type_, _, key = reference.partition(":")
     return type_.lower(), key

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_type_hints
+from typing import Any, Generic, Literal, Protocol, TypeVar, get_type_hints
 
 from pydantic import BaseModel
 
@@ -15,11 +15,11 @@ from decisis.model.errors import Forbidden
 from decisis.model.fields import Reference
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import SESSION
+from decisis.plugin.host import Host
+from decisis.search.indexes import Indexes
+from decisis.store.db.engine import Database
 from decisis.store.read.reader import Reader
 from decisis.store.transactions import Writer
-
-if TYPE_CHECKING:
-    from decisis.client.service import Service
 
 Request = TypeVar("Request", bound=BaseModel)
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -35,8 +35,25 @@ class Target(Model):
     id: Reference
 
 
-class Work:
-    def __init__(self, service: "Service", reader: Reader, writer: Writer | None = None) -> None:
+class Resources(Protocol):
+    """What a use case needs from the process that runs it. `client.service.Service` provides it."""
+
+    host: Host
+
+    @property
+    def database(self) -> Database: ...
+
+    @property
+    def indexes(self) -> Indexes: ...
+
+    def bind(self, work: "UnitOfWork") -> object:
+        """Return a `Ledger` whose calls join `work`, to hand to a plugin."""
+
+
+class UnitOfWork:
+    """One transaction for one viewer, with the lookups that are cached while it lasts."""
+
+    def __init__(self, service: Resources, reader: Reader, writer: Writer | None = None) -> None:
         self.service = service
         self.reader = reader
         self.viewer = reader.viewer
@@ -87,10 +104,10 @@ class Work:
 class UseCase(Generic[Request, Reply]):
     """A function from a request to a reply. Its docstring describes its route."""
 
-    run: Callable[[Work, Request], Reply]
+    run: Callable[[UnitOfWork, Request], Reply]
     access: Literal["reads", "writes", "admits"]
 
-    def __call__(self, work: Work, request: Request) -> Reply:
+    def __call__(self, work: UnitOfWork, request: Request) -> Reply:
         return self.run(work, request)
 
     @property
@@ -107,14 +124,14 @@ class UseCase(Generic[Request, Reply]):
         return get_type_hints(self.run)["return"]  # type: ignore[no-any-return]
 
 
-def reads(run: Callable[[Work, Request], Reply]) -> UseCase[Request, Reply]:
+def reads(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply]:
     return UseCase(run, "reads")
 
 
-def writes(run: Callable[[Work, Request], Reply]) -> UseCase[Request, Reply]:
+def writes(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply]:
     return UseCase(run, "writes")
 
 
-def admits(run: Callable[[Work, Request], Reply]) -> UseCase[Request, Reply]:
+def admits(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply]:
     """A write by someone who is not a member yet. The use case checks their right itself."""
     return UseCase(run, "admits")

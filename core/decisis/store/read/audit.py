@@ -43,7 +43,7 @@ def dropped_fields(reader: Reader, record_id: str) -> Collection[str]:
 
 def _shown(reader: Reader, rows: Sequence[AnyRow]) -> list[AuditEntry]:
     mentioned = {target for row in rows for _, _, target in row.frame.get("refs") or ()}
-    visible = reader.stubs(mentioned | {row.ses for row in rows if row.ses})
+    visible = reader.summaries(mentioned | {row.ses for row in rows if row.ses})
     return [
         AuditEntry(
             ts=row.ts,

@@ -40,8 +40,8 @@ def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
         yield and_(_record.type == DECISION, _record.status.in_(wanted.status))
     for relation, target in ((ABOUT, wanted.subject), (DURING, wanted.session)):
         if target:
-            ties = (LINKS.c.target == target, LINKS.c.relation == relation)
-            yield _record.id.in_(select(LINKS.c.source).where(*ties))
+            edges = (LINKS.c.target == target, LINKS.c.relation == relation)
+            yield _record.id.in_(select(LINKS.c.source).where(*edges))
     if wanted.option:
         labelled = (options.c.org == ORG, options.c.label == lookups.folded(wanted.option))
         yield _record.id.in_(select(options.c.decision).where(*labelled))

@@ -10,11 +10,11 @@ from decisis.model.queries import DecisionFilter, DecisionQuery, EntityQuery, Li
 from decisis.store.db.dialects import among
 from decisis.store.read import filters, mapping
 from decisis.store.read.paging import page
-from decisis.store.read.reader import Reader, Tie
+from decisis.store.read.reader import LinkKey, Reader
 from decisis.store.visibility import LINKS, RECORDS
 
 _NEWEST_RECORD = (RECORDS.c.at, RECORDS.c.recorded_at)  # no two entries share a time
-_NEWEST_LINK = [LINKS.c[name] for name in ("recorded_at", *Tie._fields)]
+_NEWEST_LINK = [LINKS.c[name] for name in ("recorded_at", *LinkKey._fields)]
 
 
 def decisions(reader: Reader, query: DecisionQuery) -> Page[Decision]:
@@ -46,8 +46,8 @@ def links(reader: Reader, query: LinkQuery) -> Page[Link]:
     return Page[Link](items=[mapping.link(row) for row in rows], next_cursor=cursor)
 
 
-def link(reader: Reader, tie: Tie) -> tuple[Link, str] | None:
+def link(reader: Reader, edge: LinkKey) -> tuple[Link, str] | None:
     """One link, and the id of the member who made it."""
-    same = (LINKS.c[name] == value for name, value in tie._asdict().items())
+    same = (LINKS.c[name] == value for name, value in edge._asdict().items())
     rows = reader.fetch(select(LINKS).where(*same))
     return (mapping.link(rows[0]), rows[0].author_id) if rows else None

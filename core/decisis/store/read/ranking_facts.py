@@ -1,14 +1,14 @@
 """What the ranker needs to know of its candidates, from visible rows alone."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
 
 from sqlalchemy import func, literal_column, select
 
+from decisis.model.precedents import DecisionSignals
 from decisis.model.queries import DecisionFilter
 from decisis.model.vocabulary import FOLLOWS_PRECEDENT
-from decisis.search import ranking
 from decisis.store.db.dialects import JsonString, among, json_at
 from decisis.store.read import filters
 from decisis.store.read.reader import Reader
@@ -41,7 +41,9 @@ def followed(reader: Reader, ids: Collection[str]) -> list[tuple[str, str]]:
     return sorted({(source, target) for source, target in rows})
 
 
-def of(reader: Reader, ids: Collection[str], newest: date) -> dict[str, ranking.Standing]:
+def of(
+    reader: Reader, ids: Collection[str], newest: date, fading: Callable[[float], float]
+) -> dict[str, DecisionSignals]:
     """For those of `ids` that are visible decisions and not erased. Age is counted to `newest`."""
     if not ids:
         return {}
@@ -52,12 +54,12 @@ def of(reader: Reader, ids: Collection[str], newest: date) -> dict[str, ranking.
     followers, recent = defaultdict[str, int](int), defaultdict[str, float](float)
     for target, month, count in sorted(map(tuple, reader.fetch(_FOLLOWERS, ids=ids))):
         followers[target] += count
-        recent[target] += count * ranking.fading(days_since(f"{month}-15"))
+        recent[target] += count * fading(days_since(f"{month}-15"))
     found = {}
     for id_, status, at, life, confidence in reader.fetch(_DECISIONS, ids=ids):
         rating = life["assessments"][-1].get("rating") if life.get("assessments") else None
         age = days_since(at[:10])
-        found[id_] = ranking.Standing(status, age, confidence, rating, followers[id_], recent[id_])
+        found[id_] = DecisionSignals(status, age, confidence, rating, followers[id_], recent[id_])
     return found
 
 

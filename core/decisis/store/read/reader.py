@@ -20,7 +20,7 @@ from decisis.store.tables import orgs
 from decisis.store.visibility import LINKS, RECORDS, holder_of, identify
 
 
-class Stub(NamedTuple):
+class RecordSummary(NamedTuple):
     """Enough of a record to refer to it, rank it, and say who may change it."""
 
     id: str
@@ -33,7 +33,7 @@ class Stub(NamedTuple):
     erased: bool
 
 
-class Tie(NamedTuple):
+class LinkKey(NamedTuple):
     """Enough of a link to walk it."""
 
     source: str
@@ -44,11 +44,11 @@ class Tie(NamedTuple):
 
 _ORG = select(orgs).where(orgs.c.org == ORG)
 _ORG_LOCKED = _ORG.with_for_update()
-_STUBS = select(*(RECORDS.c[name] for name in Stub._fields))
-_STUBS_BY_ID = _STUBS.where(among(RECORDS.c.id, "ids"))
-_STUBS_BY_KEY = _STUBS.where(among(RECORDS.c.key, "keys"))
-_STUBS_BY_START = (
-    _STUBS.where(RECORDS.c.id >= bindparam("low"), RECORDS.c.id < bindparam("high"))
+_SUMMARIES = select(*(RECORDS.c[name] for name in RecordSummary._fields))
+_SUMMARIES_BY_ID = _SUMMARIES.where(among(RECORDS.c.id, "ids"))
+_SUMMARIES_BY_KEY = _SUMMARIES.where(among(RECORDS.c.key, "keys"))
+_SUMMARIES_BY_ID_PREFIX = (
+    _SUMMARIES.where(RECORDS.c.id >= bindparam("low"), RECORDS.c.id < bindparam("high"))
     .order_by(RECORDS.c.id)
     .limit(5)
 )
@@ -59,9 +59,9 @@ _OPEN_SESSIONS = (
     .order_by(RECORDS.c.at.desc())
 )
 _WHOLE = select(RECORDS).where(among(RECORDS.c.id, "ids"))
-_TIES = select(*(LINKS.c[name] for name in Tie._fields))
-_OUTGOING = _TIES.where(among(LINKS.c.source, "ids"))
-_INCOMING = _TIES.where(among(LINKS.c.target, "ids"), among(LINKS.c.relation, "relations"))
+_LINK_KEYS = select(*(LINKS.c[name] for name in LinkKey._fields))
+_OUTGOING = _LINK_KEYS.where(among(LINKS.c.source, "ids"))
+_INCOMING = _LINK_KEYS.where(among(LINKS.c.target, "ids"), among(LINKS.c.relation, "relations"))
 
 
 class Reader:
@@ -90,27 +90,38 @@ class Reader:
         with self._rows.run(statement, the_audiences=self.viewer.audiences, **parameters) as result:
             return list(result.cursor.fetchall())
 
-    def stubs(self, ids: Collection[str]) -> dict[str, Stub]:
-        return {row[0]: Stub(*row) for row in self.fetch(_STUBS_BY_ID, ids=ids)} if ids else {}
+    def summaries(self, ids: Collection[str]) -> dict[str, RecordSummary]:
+        return (
+            {row[0]: RecordSummary(*row) for row in self.fetch(_SUMMARIES_BY_ID, ids=ids)}
+            if ids
+            else {}
+        )
 
-    def stubs_with_keys(self, keys: Collection[str]) -> list[Stub]:
-        return [Stub(*row) for row in self.fetch(_STUBS_BY_KEY, keys=keys)] if keys else []
+    def summaries_with_keys(self, keys: Collection[str]) -> list[RecordSummary]:
+        return (
+            [RecordSummary(*row) for row in self.fetch(_SUMMARIES_BY_KEY, keys=keys)]
+            if keys
+            else []
+        )
 
-    def stubs_starting(self, start: str) -> list[Stub]:
+    def summaries_with_id_prefix(self, start: str) -> list[RecordSummary]:
         """The first few whose id starts so: enough to tell one from several."""
-        return [Stub(*row) for row in self.fetch(_STUBS_BY_START, low=start, high=start + "~")]
+        return [
+            RecordSummary(*row)
+            for row in self.fetch(_SUMMARIES_BY_ID_PREFIX, low=start, high=start + "~")
+        ]
 
     def open_session(self) -> str | None:
         """The latest session that this member, or this agent of theirs, has not ended."""
         sessions = self.fetch(_OPEN_SESSIONS, member=self.viewer.id)
         return next((row.id for row in sessions if row.agent == self.viewer.agent), None)
 
-    def outgoing(self, ids: Collection[str]) -> list[Tie]:
-        return sorted(Tie(*row) for row in self.fetch(_OUTGOING, ids=ids)) if ids else []
+    def outgoing(self, ids: Collection[str]) -> list[LinkKey]:
+        return sorted(LinkKey(*row) for row in self.fetch(_OUTGOING, ids=ids)) if ids else []
 
-    def incoming(self, ids: Collection[str], relations: Sequence[str]) -> list[Tie]:
+    def incoming(self, ids: Collection[str], relations: Sequence[str]) -> list[LinkKey]:
         rows = self.fetch(_INCOMING, ids=ids, relations=relations) if ids else []
-        return sorted(Tie(*row) for row in rows)
+        return sorted(LinkKey(*row) for row in rows)
 
     def decisions(self, ids: Sequence[str]) -> list[Decision]:
         """Those of `ids` that are visible decisions, in the order given."""
@@ -121,11 +132,11 @@ class Reader:
 
     def as_decisions(self, rows: Sequence[AnyRow]) -> list[Decision]:
         edges, successors = defaultdict(list), defaultdict(set)
-        for tie in self.outgoing([row.id for row in rows]):
-            edges[tie.source].append((tie.relation, tie.target))
+        for edge in self.outgoing([row.id for row in rows]):
+            edges[edge.source].append((edge.relation, edge.target))
         superseded = [row.id for row in rows if row.status == "superseded"]
-        for tie in self.incoming(superseded, [SUPERSEDES]):
-            successors[tie.target].add(tie.source)
+        for edge in self.incoming(superseded, [SUPERSEDES]):
+            successors[edge.target].add(edge.source)
         return [mapping.decision(row, edges[row.id], successors[row.id]) for row in rows]
 
     def _whole(self, ids: Sequence[str]) -> list[AnyRow]:

@@ -156,8 +156,8 @@ def _approval(record: Record, entry: Entry, *, automatic: bool) -> dict[str, Any
 
 def _displace(rows: Rows, entry: Entry, only: set[str] | None = None) -> None:
     """Turn superseded what the entry's decision replaces, where all who see that can see why."""
-    ties = (links.c.org == ORG, links.c.source == entry["id"], links.c.relation == SUPERSEDES)
-    for link in rows.run(select(links).where(*ties)).all():
+    edges = (links.c.org == ORG, links.c.source == entry["id"], links.c.relation == SUPERSEDES)
+    for link in rows.run(select(links).where(*edges)).all():
         if only and link.target not in only:
             continue
         old = _load(rows, link.target)

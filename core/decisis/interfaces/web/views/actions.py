@@ -4,26 +4,26 @@ from collections.abc import Callable
 from typing import Any
 
 from decisis.interfaces.web import drawing, forms, json_layout, titles
-from decisis.interfaces.web.context import REFUSALS, Page, Visit
+from decisis.interfaces.web.context import REFUSALS, Page, RequestContext
 from decisis.model.base import did_you_mean, quoted
 from decisis.model.errors import NotFound
 from decisis.model.graph import Edge
 from decisis.model.plugin_info import Offering
 
 
-def index(visit: Visit) -> Page:
+def index(visit: RequestContext) -> Page:
     plugins = [p for p in visit.ledger.plugins() if p.enabled and (p.reports or p.algorithms)]
     return Page("offerings.html", {"plugins": plugins})
 
 
-def report(visit: Visit) -> Page:
+def report(visit: RequestContext) -> Page:
     def run(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
         return {"result": visit.ledger.report(name, **parameters)}
 
     return _offering(visit, "reports", run)
 
 
-def algorithm(visit: Visit) -> Page:
+def algorithm(visit: RequestContext) -> Page:
     def run(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
         answer = visit.ledger.graph(name, **parameters)
         return {"result": answer.result, "cut": answer.truncation_reason}
@@ -31,14 +31,14 @@ def algorithm(visit: Visit) -> Page:
     return _offering(visit, "algorithms", run)
 
 
-def offered(visit: Visit, kind: str) -> dict[str, Offering]:
+def offered(visit: RequestContext, kind: str) -> dict[str, Offering]:
     """The `reports` or the `algorithms` of the plugins that are on."""
     plugins = (plugin for plugin in visit.ledger.plugins() if plugin.enabled)
     return {offering.name: offering for plugin in plugins for offering in getattr(plugin, kind)}
 
 
 def _offering(
-    visit: Visit, kind: str, run: Callable[[str, dict[str, Any]], dict[str, Any]]
+    visit: RequestContext, kind: str, run: Callable[[str, dict[str, Any]], dict[str, Any]]
 ) -> Page:
     name, known = visit.path["name"], offered(visit, kind)
     if name not in known:
@@ -57,7 +57,7 @@ def _offering(
     return Page("offering.html", shown | _laid_out(visit, offering, shown["result"]))
 
 
-def _laid_out(visit: Visit, offering: Offering, result: dict[str, Any]) -> dict[str, Any]:
+def _laid_out(visit: RequestContext, offering: Offering, result: dict[str, Any]) -> dict[str, Any]:
     records = titles.look_up(visit.ledger, titles.ids_in(result))
     tidy = json_layout.tidied(result, records)
     parts = (

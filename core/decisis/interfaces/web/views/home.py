@@ -3,7 +3,7 @@
 from typing import Any, get_args
 
 from decisis.interfaces.web import titles
-from decisis.interfaces.web.context import Page, Visit
+from decisis.interfaces.web.context import Page, RequestContext
 from decisis.model.decisions import Category, Status
 from decisis.model.errors import Invalid
 
@@ -12,7 +12,7 @@ STATUSES, CATEGORIES = (get_args(get_args(words)[0]) for words in (Status, Categ
 HITS, TIMELINE = 10, 25
 
 
-def show(visit: Visit) -> Page:
+def show(visit: RequestContext) -> Page:
     text, filters = visit.query.one("q"), visit.query.given(*FILTERS)
     shown: dict[str, Any] = {"text": text, "filters": filters, "error": None}
     shown |= {"statuses": STATUSES, "categories": CATEGORIES}

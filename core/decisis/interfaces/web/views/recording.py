@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from decisis.interfaces.web import titles
-from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, Visit
+from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, RequestContext
 from decisis.interfaces.web.views.home import CATEGORIES
 from decisis.model.decisions import Decision
 from decisis.model.errors import DecisisError, Forbidden, Invalid
@@ -14,7 +14,7 @@ SIMILAR = 4
 _AS_TYPED = ("question", "chosen", "because", "body", "category", "scope", "status", "subject")
 
 
-def show(visit: Visit) -> Page:
+def show(visit: RequestContext) -> Page:
     old = _replaced(visit)
     if not visit.me.writable_scopes:
         raise Forbidden("you can read here, but not record; ask an admin, or use another token")
@@ -27,7 +27,7 @@ def show(visit: Visit) -> Page:
     return _form(visit, fields, old)
 
 
-def submit(visit: Visit) -> Page | Redirect:
+def submit(visit: RequestContext) -> Page | Redirect:
     old, form = _replaced(visit), visit.form
     draft: dict[str, Any] = {name: form.split(name) for name in ("rejected", "evidence", "paths")}
     draft |= form.given(*_AS_TYPED, "decided_at")
@@ -39,18 +39,18 @@ def submit(visit: Visit) -> Page | Redirect:
     return Redirect(visit.url(titles.path(recorded.id)))
 
 
-def precedents(visit: Visit) -> Page:
+def precedents(visit: RequestContext) -> Page:
     """The part of the form that changes as one types. A POST keeps a draft out of proxies' logs."""
     return Page("similar.html", _similar(visit, visit.form, visit.form.one("replaces")))
 
 
-def _replaced(visit: Visit) -> Decision | None:
+def _replaced(visit: RequestContext) -> Decision | None:
     visit.must_be_signed_in()
     return visit.ledger.decision(visit.path["id"]) if "id" in visit.path else None
 
 
 def _form(
-    visit: Visit, fields: Fields, old: Decision | None, error: DecisisError | None = None
+    visit: RequestContext, fields: Fields, old: Decision | None, error: DecisisError | None = None
 ) -> Page:
     scopes = visit.me.writable_scopes
     if old and old.scope != PRIVATE:  # offer only what the ledger will not refuse
@@ -62,7 +62,7 @@ def _form(
     )
 
 
-def _similar(visit: Visit, fields: Fields, replaced: str | None) -> dict[str, Any]:
+def _similar(visit: RequestContext, fields: Fields, replaced: str | None) -> dict[str, Any]:
     """Precedents for the draft. Those that it follows stay, whatever is typed afterwards."""
     text = " ".join(fields.one(name)[:500] for name in ("question", "chosen")).strip()
     hits, followed = [], titles.Records()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from decisis.interfaces.web import drawing, titles
-from decisis.interfaces.web.context import Page, Visit
+from decisis.interfaces.web.context import Page, RequestContext
 from decisis.interfaces.web.views.actions import offered
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity
@@ -19,7 +19,7 @@ _MENTIONING = {
 }
 
 
-def decision(visit: Visit) -> Page:
+def decision(visit: RequestContext) -> Page:
     record = visit.ledger.decision(visit.path["id"])
     in_force = []
     if record.superseded_by:
@@ -33,7 +33,7 @@ def decision(visit: Visit) -> Page:
     return Page("decision.html", shown | {"is_wordy": max(lengths, default=0) > 250})
 
 
-def entity(visit: Visit) -> Page:
+def entity(visit: RequestContext) -> Page:
     record = visit.ledger.entity(visit.path["id"])
     shown = _surroundings(visit, record, titles.ids_in(record.fields))
     resting, decided = dict[str, str](), dict[str, str]()
@@ -48,7 +48,7 @@ def entity(visit: Visit) -> Page:
 
 
 def _surroundings(
-    visit: Visit, record: Decision | Entity, mentions: Iterable[str]
+    visit: RequestContext, record: Decision | Entity, mentions: Iterable[str]
 ) -> dict[str, Any]:
     """The record's links, its history, and whatever they and it mention."""
     ledger = visit.ledger

@@ -5,7 +5,7 @@ from typing import Any
 
 from decisis.client.ledger import Ledger
 from decisis.interfaces.web import forms
-from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, Visit
+from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, RequestContext
 from decisis.ledger.plugins.actions import json_schema
 from decisis.model.errors import Forbidden, Invalid, NotFound
 from decisis.model.orgs import OrgSettings
@@ -14,11 +14,11 @@ SECTIONS = ("tokens", "members", "teams", "org", "plugins")
 ROLES = ("member", "reader", "admin")
 
 
-def show(visit: Visit) -> Page:
+def show(visit: RequestContext) -> Page:
     return _page(visit, _section(visit))
 
 
-def submit(visit: Visit) -> Page | Redirect:
+def submit(visit: RequestContext) -> Page | Redirect:
     section, action = _section(visit), visit.form.one("action")
     try:
         if action not in _ACTIONS:
@@ -32,7 +32,7 @@ def submit(visit: Visit) -> Page | Redirect:
     return Redirect(visit.url(f"/settings/{section}", done="saved"))
 
 
-def _section(visit: Visit) -> str:
+def _section(visit: RequestContext) -> str:
     visit.must_be_signed_in()
     section = visit.path["section"]
     if section not in SECTIONS:
@@ -42,17 +42,17 @@ def _section(visit: Visit) -> str:
     return section
 
 
-def _sections_for(visit: Visit) -> tuple[str, ...]:
+def _sections_for(visit: RequestContext) -> tuple[str, ...]:
     return SECTIONS if visit.me.role == "admin" and not visit.me.agent else SECTIONS[:1]
 
 
-def _page(visit: Visit, section: str, status: int = 200, **outcome: Any) -> Page:
+def _page(visit: RequestContext, section: str, status: int = 200, **outcome: Any) -> Page:
     shown: dict[str, Any] = {"section": section, "sections": _sections_for(visit)}
     shown |= {"fields": visit.form, "error": None, "made": None, "saved": "done" in visit.query}
     return Page(f"settings/{section}.html", shown | _contents(visit, section) | outcome, status)
 
 
-def _contents(visit: Visit, section: str) -> dict[str, Any]:
+def _contents(visit: RequestContext, section: str) -> dict[str, Any]:
     admin = visit.ledger.admin
     if section == "tokens":
         return {"tokens": admin.tokens()}
@@ -70,7 +70,7 @@ def _contents(visit: Visit, section: str) -> dict[str, Any]:
 
 
 def _form(
-    visit: Visit, plugin: str | None, schema: forms.Schema | None, values: dict[str, Any]
+    visit: RequestContext, plugin: str | None, schema: forms.Schema | None, values: dict[str, Any]
 ) -> dict[str, Any]:
     """A form's controls, with the stored values or else with what was just refused."""
     controls = forms.controls(schema or {})

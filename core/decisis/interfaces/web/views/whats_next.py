@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from decisis.interfaces.web import titles
-from decisis.interfaces.web.context import Page, Redirect, Visit
+from decisis.interfaces.web.context import Page, Redirect, RequestContext
 from decisis.interfaces.web.views.actions import offered
 from decisis.model.errors import Invalid
 
@@ -12,7 +12,7 @@ INBOX, ASSESSED_AT_ONCE = 20, 3
 TIME_TO_TELL = timedelta(days=30)
 
 
-def show(visit: Visit) -> Page:
+def show(visit: RequestContext) -> Page:
     """The inbox is the ledger's own, so it stays when the plugin behind the briefing is off."""
     visit.must_be_signed_in()
     ledger = visit.ledger
@@ -26,7 +26,7 @@ def show(visit: Visit) -> Page:
     return Page("agenda.html", shown | {"done": visit.query.one("done")})
 
 
-def rule(visit: Visit) -> Redirect:
+def rule(visit: RequestContext) -> Redirect:
     """Accept, reject, deprecate or assess a decision: whichever button was pressed."""
     ledger, form, id_ = visit.ledger, visit.form, visit.path["id"]
     note = form.one("note") or None
