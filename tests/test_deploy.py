@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from decisis.interfaces.cli.serve import serve
-from decisis.interfaces.http.node import GRACE_SECONDS
+from decisis.interfaces.server.node import GRACE_SECONDS
 
 ROOT = Path(__file__).parent.parent
 DOCKERFILE, UNIT, CADDYFILE, COMPOSE = (

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 import decisis
 from decisis.client import opening
 from decisis.interfaces.cli import cli
-from decisis.interfaces.http.app import create_app
+from decisis.interfaces.server.app import create_app
 from support import notes
 
 PLUGINS = {"notes": notes}

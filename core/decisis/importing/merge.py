@@ -126,7 +126,7 @@ class DecisionEdit:
             return self._link_to_subject()
         must_own(self._work, self._summary.author_id, "change a decision by importing it")
         if self._summary.status != "proposed":
-            self._work.viewer.must_be_person(f"change a decision that is {self._stub.status}")
+            self._work.viewer.must_be_person(f"change a decision that is {self._summary.status}")
         move = (self._summary.status or "", self._new.status)
         in_place = _IN_PLACE.issuperset(changed)
         if in_place and "status" in changed and self._new.status == "superseded" and may_wait:

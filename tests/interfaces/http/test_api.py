@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from decisis.client.service import Service
-from decisis.interfaces.http.app import create_app
+from decisis.interfaces.server.app import create_app
 from decisis.model import limits
 
 DRAFT = {"question": "Which queue?", "because": "We need replay."}

@@ -46,7 +46,7 @@ def demo(serve: bool, port: int) -> None:
 
 
 def _serve(service: Service, story: Demo, port: int) -> None:
-    from decisis.interfaces.http import node
+    from decisis.interfaces.server import node
     from decisis.interfaces.web.signin import one_time_link
 
     def announce(url: str) -> None:

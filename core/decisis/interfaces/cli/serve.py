@@ -6,7 +6,7 @@ from decisis.client.service import LOCAL, Service, current_user
 from decisis.client.settings import setting
 from decisis.interfaces.cli.commands import command, store
 from decisis.interfaces.cli.printing import flag
-from decisis.interfaces.http import node
+from decisis.interfaces.server import node
 from decisis.interfaces.web.signin import one_time_link
 from decisis.model.errors import NotFound
 from decisis.operator import orgs

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from decisis.model.errors import Unavailable
 from decisis.store.db.engine import Database
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Listed here so that opening a current store need not import Alembic, which is slow to load."""
 _MIGRATION_LOCK = 0xDEC1515
 _HAS_VERSION = {
@@ -34,7 +34,7 @@ def prepare(database: Database) -> None:
             if not database.file:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
             config = Config(attributes={"connection": connection})
-            folder = str(Path(__file__).with_name("migrations"))
+            folder = str(Path(__file__).parents[1] / "migrations")
             config.set_main_option("script_location", folder.replace("%", "%%"))
             command.upgrade(config, "head")
     database.close()  # SQLite reads the planner's statistics as a connection opens

@@ -4,7 +4,7 @@ import math
 import time
 from collections import OrderedDict
 
-from decisis.interfaces.http.asgi_context import AsgiContext, Next
+from decisis.interfaces.server.asgi_context import AsgiContext, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
 

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable, MutableMapping
 from functools import cached_property
 from typing import Any
 
-from decisis.interfaces.http import health, problems
+from decisis.interfaces.http import problems
+from decisis.interfaces.server import health
 from decisis.model import tokens
 from decisis.model.errors import DecisisError
 

@@ -16,11 +16,11 @@ from uvicorn.supervisors import Multiprocess
 
 from decisis.client import opening, settings
 from decisis.client.service import Service
-from decisis.interfaces.http import logs, metrics
-from decisis.interfaces.http.app import create_app
-from decisis.interfaces.http.asgi_context import AsgiContext, Layer, Message, Receive, Send
-from decisis.interfaces.http.concurrency_limit import ConcurrencyLimit
-from decisis.interfaces.http.rate_limit import RateLimit
+from decisis.interfaces.server import logs, metrics
+from decisis.interfaces.server.app import create_app
+from decisis.interfaces.server.asgi_context import AsgiContext, Layer, Message, Receive, Send
+from decisis.interfaces.server.concurrency_limit import ConcurrencyLimit
+from decisis.interfaces.server.rate_limit import RateLimit
 from decisis.model.errors import Unavailable
 from decisis.operator import orgs
 from decisis.operator.background import housekeeping

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter
 
-from decisis.interfaces.http.asgi_context import AsgiContext, Message, Next
+from decisis.interfaces.server.asgi_context import AsgiContext, Message, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
 

@@ -14,7 +14,7 @@ from prometheus_client import (
 )
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from decisis.interfaces.http.asgi_context import AsgiContext, Next
+from decisis.interfaces.server.asgi_context import AsgiContext, Next
 from decisis.model.errors import NotFound, Unauthorized
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 from pydantic_core import to_json
 
-from decisis.interfaces.http import health
-from decisis.interfaces.http.asgi_context import AsgiContext, Next
+from decisis.interfaces.server import health
+from decisis.interfaces.server.asgi_context import AsgiContext, Next
 from decisis.model.fields import stamp
 from decisis.model.scopes import is_org_name
 

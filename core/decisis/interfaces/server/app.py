@@ -3,8 +3,9 @@
 from litestar import Litestar
 
 from decisis.client.service import Service
-from decisis.interfaces.http import api, health, openapi, problems
+from decisis.interfaces.http import api, openapi, problems
 from decisis.interfaces.mcp import endpoint
+from decisis.interfaces.server import health
 from decisis.interfaces.web import site
 from decisis.model import limits
 

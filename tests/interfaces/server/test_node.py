@@ -16,8 +16,8 @@ from filelock import FileLock
 
 import decisis
 from decisis.client import opening
-from decisis.interfaces.http import concurrency_limit, logs
-from decisis.interfaces.http.node import create_node
+from decisis.interfaces.server import concurrency_limit, logs
+from decisis.interfaces.server.node import create_node
 from decisis.model.scopes import Caller
 from support.markers import MARKER
 from support.nodes import client, eventually, new_org
@@ -57,7 +57,7 @@ def statuses(caller, count, path="decisions"):
 
 def test_each_token_has_an_allowance_that_refills(site, start, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 1000.0)
-    monkeypatch.setattr("decisis.interfaces.http.rate_limit.time", clock)
+    monkeypatch.setattr("decisis.interfaces.server.rate_limit.time", clock)
     url, (org, token) = start(site, RATE_LIMIT=4), new_org(site)
     with client(url, org, token) as busy, client(url, org, site.token(org, "alice")) as other:
         assert statuses(busy, 5) == [200] * 4 + [429]
