@@ -101,6 +101,41 @@ def variables():
     return re.findall(r"DECISIS_[A-Z_]+[A-Z]", pages)
 
 
+def signature_of(line):
+    namespace = {}
+    exec("def f" + re.sub(r"=(?=[,)])", "=...", line[line.index("(") :]) + ": ...", namespace)
+    return inspect.signature(namespace["f"])
+
+
+def takes_every_call(new, old):
+    """Whether a function that has gained parameters can still be called as it once was."""
+    if new.partition("(")[0] != old.partition("(")[0] or "(" not in old or "(" not in new:
+        return False
+    now, before = signature_of(new).parameters, signature_of(old).parameters
+    places = [[p.name for p in ps.values() if p.kind < p.VAR_POSITIONAL] for ps in (now, before)]
+    added = [p for p in now.values() if p.name not in before]
+    return (
+        places[0][: len(places[1])] == places[1]
+        and all(now.get(p.name) == p for p in before.values())
+        and all(p.default is ... or p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in added)
+    )
+
+
+@pytest.mark.parametrize(
+    ("new", "works"),
+    [
+        ("f(a, b=, *, c=, d=)", True),
+        ("f(a, b=, d=, *, c=)", True),
+        ("f(a, d=, b=, *, c=)", False),
+        ("f(a, b=, *, c=, d)", False),
+        ("f(a, b, *, c=)", False),
+        ("f(a, b=)", False),
+    ],
+)
+def test_a_signature_may_only_gain_optional_parameters(new, works):
+    assert takes_every_call(new, "f(a, b=, *, c=)") == works
+
+
 def test_the_public_surface_is_what_was_promised():
     """Lines may be added, with UPDATE_SURFACE=1, and never removed."""
     now = {
@@ -112,9 +147,10 @@ def test_the_public_surface_is_what_was_promised():
         *addresses(),
     }
     promised = set(SURFACE.read_text().splitlines())
-    assert sorted(promised - now) == [], "these are kept for good"
+    broken = [old for old in promised - now if not any(takes_every_call(new, old) for new in now)]
+    assert sorted(broken) == [], "these are kept for good"
     if os.environ.get("UPDATE_SURFACE"):
-        SURFACE.write_text("".join(f"{line}\n" for line in sorted(now)))
+        SURFACE.write_text("".join(f"{line}\n" for line in sorted(now | promised)))
     else:
         assert sorted(now - promised) == [], "if users need these, run with UPDATE_SURFACE=1"
 

@@ -1,6 +1,8 @@
 """`ledger.admin`: the org's settings, members, teams, invitations and tokens."""
 
-from typing import Any, Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from decisis.ledger.accounts import invitations, members, tokens
 from decisis.ledger.runtime.unit_of_work import Reply, UseCase
@@ -13,6 +15,9 @@ from decisis.model.orgs import (
     Team,
     Token,
 )
+
+if TYPE_CHECKING:
+    from decisis.client import keywords
 
 
 class _Run(Protocol):
@@ -31,14 +36,14 @@ class Admin:
     def settings(self) -> OrgSettings:
         return self._run(members.get_settings)
 
-    def configure(self, /, **changes: Any) -> OrgSettings:
+    def configure(self, /, **changes: Unpack[keywords.SettingsChanges]) -> OrgSettings:
         """Change the settings that are given."""
         return self._run(members.change_settings, **changes)
 
     def members(self) -> list[Member]:
         return self._run(members.list_members).items
 
-    def change_member(self, name: str, **changes: Any) -> Member:
+    def change_member(self, name: str, **changes: Unpack[keywords.MemberChanges]) -> Member:
         """Give a member a `role`, exactly these `teams`, or teams to `join` and to `leave`."""
         return self._run(members.change_member, name=name, **changes)
 
@@ -59,14 +64,14 @@ class Admin:
     def invitations(self) -> list[Invitation]:
         return self._run(invitations.list_invitations).items
 
-    def invite(self, name: str, **options: Any) -> NewInvitation:
+    def invite(self, name: str, **options: Unpack[keywords.InvitationOptions]) -> NewInvitation:
         """Invite a new member, with a `role`, `teams` and `expires_at`."""
         return self._run(invitations.create_invitation, name=name, **options)
 
     def withdraw_invitation(self, name: str) -> None:
         self._run(invitations.withdraw_invitation, name=name)
 
-    def redeem(self, code: str, **options: Any) -> NewToken:
+    def redeem(self, code: str, **options: Unpack[keywords.RedemptionOptions]) -> NewToken:
         """Exchange an invitation's code for a token, with a `name` and `expires_at`."""
         return self._run(invitations.redeem_invitation, code=code, **options)
 
@@ -74,7 +79,7 @@ class Admin:
         """Your own tokens or, for an admin, a member's or everyone's."""
         return self._run(tokens.list_tokens, member=member, everyone=everyone).items
 
-    def create_token(self, **options: Any) -> NewToken:
+    def create_token(self, **options: Unpack[keywords.TokenOptions]) -> NewToken:
         """Make yourself a token, with a `name`, `agent`, `read_only` and `expires_at`."""
         return self._run(tokens.create_token, **options)
 

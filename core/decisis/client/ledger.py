@@ -6,7 +6,7 @@ A method imports its use case when it is called, so that a command loads only th
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeVar, Unpack
 
 from decisis.model import limits
 from decisis.model.base import parse
@@ -14,6 +14,7 @@ from decisis.model.errors import NotFound
 from decisis.model.vocabulary import SESSION
 
 if TYPE_CHECKING:
+    from decisis.client import keywords
     from decisis.client.admin import Admin
     from decisis.ledger.runtime.unit_of_work import Reply, Request, UseCase
     from decisis.model.batches import Batch
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from decisis.plugin.importers import Finding
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 
 class Runner(Protocol):
@@ -70,21 +72,24 @@ class Ledger:
 
     # Decisions
 
-    def record(self, /, **fields: Any) -> Decision:
+    def record(self, /, **fields: Unpack[keywords.DecisionFields]) -> Decision:
         """Record a decision. Only `question` and `because` are required."""
         from decisis.ledger.records.recording import record_decision
 
         return self._run(record_decision, **fields)
 
-    def supersede(self, reference: str, /, **fields: Any) -> Decision:
+    def supersede(self, reference: str, /, **fields: Unpack[keywords.SuccessorFields]) -> Decision:
         """Record a decision in place of another, by default with its question and scope."""
         old = self.decision(reference)
-        kept = {"question": old.question, "scope": old.scope, "category": old.category}
-        return self.record(
-            **kept | fields | {"supersedes": [old.id, *fields.get("supersedes", ())]}
-        )
+        fields.setdefault("question", old.question)
+        fields.setdefault("scope", old.scope)
+        fields.setdefault("category", old.category)
+        fields["supersedes"] = [old.id, *fields.get("supersedes", ())]
+        return self.record(**fields)
 
-    def precedents(self, text: str | None = None, **query: Any) -> list[Hit]:
+    def precedents(
+        self, text: str | None = None, **query: Unpack[keywords.PrecedentFilters]
+    ) -> list[Hit]:
         """The decisions most worth reading: by `text`, `subject` or `inputs`, with filters."""
         from decisis.ledger.records.precedents import find_precedents
 
@@ -95,7 +100,7 @@ class Ledger:
 
         return self._run(get_decision, id=reference)
 
-    def decisions(self, **filters: Any) -> Page[Decision]:
+    def decisions(self, **filters: Unpack[keywords.DecisionFilters]) -> Page[Decision]:
         """A page of decisions, the most recently decided first."""
         from decisis.ledger.records.queries import list_decisions
 
@@ -116,11 +121,11 @@ class Ledger:
 
         return self._run(deprecate_decision, id=reference, note=note)
 
-    def amend(self, reference: str, /, **changes: Any) -> Decision:
+    def amend(self, reference: str, /, **changes: Unpack[keywords.DecisionChanges]) -> Decision:
         """Correct a decision: None clears a field, and one that is not given stays."""
         from decisis.ledger.records.lifecycle import amend_decision
 
-        return self._run(amend_decision, **changes | {"id": reference})
+        return self._run(amend_decision, **{**changes, "id": reference})
 
     def assess(self, reference: str, rating: str, note: str | None = None) -> Decision:
         """Say how a decision turned out: good, mixed or bad."""
@@ -136,35 +141,45 @@ class Ledger:
 
     # Entities, links and sessions
 
-    def create_entity(self, /, **fields: Any) -> Entity:
+    def create_entity(self, /, **fields: Unpack[keywords.EntityFields]) -> Entity:
         """Create an entity. Only `type` and `title` are required."""
         from decisis.ledger.records.entities import create_entity
 
         return self._run(create_entity, **fields)
 
-    def ensure_entity(self, /, *, type: str, key: str, scope: str = "org", **fields: Any) -> Entity:  # noqa: A002
+    def ensure_entity(
+        self,
+        /,
+        *,
+        type: str,  # noqa: A002
+        key: str,
+        scope: str = "org",
+        **fields: Unpack[keywords.EnsuredEntityFields],
+    ) -> Entity:
         """The entity with this key in this scope, as it stands; or a new one, titled by its key."""
         known = self.entities(type=type, key=key, scope=scope).items
-        new = {"type": type, "key": key, "scope": scope, "title": key} | fields
-        return known[0] if known else self.create_entity(**new)
+        fields.setdefault("title", key)
+        return known[0] if known else self.create_entity(type=type, key=key, scope=scope, **fields)
 
-    def edit_entity(self, reference: str, /, **changes: Any) -> Entity:
+    def edit_entity(self, reference: str, /, **changes: Unpack[keywords.EntityChanges]) -> Entity:
         """Edit an entity: None clears a field, and one that is not given stays."""
         from decisis.ledger.records.entities import edit_entity
 
-        return self._run(edit_entity, **changes | {"id": reference})
+        return self._run(edit_entity, **{**changes, "id": reference})
 
     def entity(self, reference: str) -> Entity:
         from decisis.ledger.records.queries import get_entity
 
         return self._run(get_entity, id=reference)
 
-    def entities(self, **filters: Any) -> Page[Entity]:
+    def entities(self, **filters: Unpack[keywords.EntityFilters]) -> Page[Entity]:
         from decisis.ledger.records.queries import list_entities
 
         return self._run(list_entities, **filters)
 
-    def link(self, source: str, relation: str, target: str, **options: Any) -> Link:
+    def link(
+        self, source: str, relation: str, target: str, **options: Unpack[keywords.LinkOptions]
+    ) -> Link:
         from decisis.ledger.records.links import add_link
 
         return self._run(add_link, source=source, relation=relation, target=target, **options)
@@ -174,7 +189,7 @@ class Ledger:
 
         return self._run(remove_link, source=source, relation=relation, target=target, scope=scope)
 
-    def links(self, **filters: Any) -> Page[Link]:
+    def links(self, **filters: Unpack[keywords.LinkFilters]) -> Page[Link]:
         from decisis.ledger.records.queries import list_links
 
         return self._run(list_links, **filters)
@@ -188,7 +203,9 @@ class Ledger:
         session = reference or self.me().session
         if session is None:
             raise NotFound("you have no open session; start one first")
-        return self.edit_entity(session, status="ended", **{"body": summary} if summary else {})
+        changes: keywords.EntityChanges = {"body": summary} if summary else {}
+        changes["status"] = "ended"
+        return self.edit_entity(session, **changes)
 
     # Any record
 
@@ -197,7 +214,7 @@ class Ledger:
 
         return self._run(get_record, reference=reference).root
 
-    def batch(self, /, **records: Any) -> Batch:
+    def batch(self, /, **records: Unpack[keywords.BatchRecords]) -> Batch:
         """Write lists of `entities`, `decisions` and `links`, in that order, all or nothing."""
         from decisis.ledger.records.batches import write_batch
 
@@ -219,7 +236,7 @@ class Ledger:
         """All that happened to a record, oldest first."""
         return list(every(self.trail, record=reference))[::-1]
 
-    def trail(self, **query: Any) -> Page[AuditEntry]:
+    def trail(self, **query: Unpack[keywords.TrailFilters]) -> Page[AuditEntry]:
         """A page of the audit view. With `order="oldest"`, follow it forward from a cursor."""
         from decisis.ledger.records.queries import list_trail
 
@@ -281,11 +298,13 @@ class Ledger:
         return self._run(configure_plugin, name=name, enabled=enabled, settings=settings)
 
 
-def every(listing: Callable[..., Page[T]], /, **filters: Any) -> Iterator[T]:
+def every(listing: Callable[P, Page[T]], /, *args: P.args, **filters: P.kwargs) -> Iterator[T]:
     """Every item of a paged list, as in `every(ledger.decisions, tag="api")`."""
-    page = listing(**{"limit": limits.PAGE_ITEMS} | filters)
+    filters.setdefault("limit", limits.PAGE_ITEMS)
+    page = listing(*args, **filters)
     while page.items:
         yield from page.items
         if page.next_cursor is None:
             return
-        page = listing(**{"limit": limits.PAGE_ITEMS} | filters | {"cursor": page.next_cursor})
+        filters["cursor"] = page.next_cursor
+        page = listing(*args, **filters)

@@ -102,7 +102,7 @@ class VocabularyContract(Contract):
 
     def _use_every_word(self, ledger: Ledger, info: PluginInfo) -> None:
         assert info.entity_types or info.decision_types or info.relations
-        words = {"question": "Why?", "because": "So."}
+        words: dict[str, Any] = {"question": "Why?", "because": "So."}
         first = ledger.record(**words)
         for name in info.decision_types:
             assert ledger.record(**words, type=name).type == name
@@ -187,7 +187,10 @@ class _ReadingContract(Contract):
         super()._populate(ledger, info)
         earlier: list[str] = []
         for n in range(4):
-            words = {"question": f"Which queue for service {n}?", "because": "We need replay."}
+            words: dict[str, Any] = {
+                "question": f"Which queue for service {n}?",
+                "because": "We need replay.",
+            }
             evidence = [f"https://example.com/{n // 2}"]
             made = ledger.record(**words, chosen="NATS", evidence=evidence, follows=earlier[-2:])
             earlier.append(made.id)

@@ -41,7 +41,7 @@ class Brief(Model):
 
 def coach_brief(ledger: Ledger, window: Window) -> Brief:
     """The recent decisions, each with the signals that led to it and a similar earlier one."""
-    wanted = _coaching(window.athlete) | {"until": window.until}
+    wanted: dict[str, Any] = _coaching(window.athlete) | {"until": window.until}
     last = ledger.decisions(**wanted, limit=1).items
     if not last:
         return Brief(since=None, until=None, items=[], truncated=False, text="No decisions yet.")

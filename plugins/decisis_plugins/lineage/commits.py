@@ -64,10 +64,10 @@ def ensure(ledger: Ledger, name: str, scope: str) -> Entity:
 def load(ledger: Ledger, commit_hash: str) -> Commit:
     entities = ledger.entities(type=COMMIT, key=commit_hash).items
     if _WHOLE.fullmatch(commit_hash):
-        near = {"key_prefix": commit_hash[:4], "where": "fields.abbreviated=true"}
+        start, abbreviated = commit_hash[:4], "fields.abbreviated=true"
         entities += [
             entity
-            for entity in every(ledger.entities, type=COMMIT, **near)
+            for entity in every(ledger.entities, type=COMMIT, key_prefix=start, where=abbreviated)
             if entity.key != commit_hash and _expanded(ledger, entity.key or "") == commit_hash
         ]
     return Commit(commit_hash, [entity.id for entity in entities])

@@ -73,5 +73,5 @@ def move(reference: str, scope: str) -> None:
     answer(ledger().move(reference, scope), headline)
 
 
-def cleared(names: tuple[str, ...]) -> dict[str, None]:
+def cleared(names: tuple[str, ...]) -> dict[str, Any]:
     return dict.fromkeys(name.replace("-", "_") for name in names)

@@ -32,7 +32,7 @@ class Fields(dict[str, list[str]]):
     def one(self, name: str) -> str:
         return self.get(name, [""])[0]
 
-    def given(self, *names: str) -> dict[str, str]:
+    def given(self, *names: str) -> dict[str, Any]:
         return {name: self.one(name) for name in names if name in self}
 
     def split(self, name: str, separators: str = "\n") -> list[str]:
