@@ -3,9 +3,8 @@
 import os
 from pathlib import Path
 
+from decisis.client.location import default_home
 from decisis.model.errors import Invalid
-
-HOME = ".decisis"
 
 
 def setting(name: str) -> str | None:
@@ -21,10 +20,6 @@ def number(name: str, default: int) -> int:
 
 
 def home() -> Path:
-    """The nearest `.decisis/` upward; else where a first write makes one: the repository's root."""
-    if chosen := setting("HOME"):
-        return Path(chosen).expanduser().absolute()
-    upward = [Path.cwd(), *Path.cwd().parents]
-    holders = [folder for folder in upward if (folder / HOME).is_dir()]
-    holders += [folder for folder in upward if (folder / ".git").exists()]
-    return [*holders, Path.cwd()][0] / HOME
+    """Return the store's folder: `DECISIS_HOME`, or else the project's `.decisis/`."""
+    chosen = setting("HOME")
+    return Path(chosen).expanduser().absolute() if chosen else default_home()

@@ -4,21 +4,14 @@ import os
 import subprocess
 from pathlib import Path
 
-from decisis.client.settings import HOME
+from decisis.client.location import project_root
 from decisis.model.base import quoted
 from decisis.model.errors import Invalid
 
 
-def root() -> Path:
-    """The repository's root; else the folder with the nearest store; else this one."""
-    upward = [Path.cwd(), *Path.cwd().parents]
-    marked = (folder for mark in (".git", HOME) for folder in upward if (folder / mark).exists())
-    return next(marked, Path.cwd())
-
-
 def from_root(path: str) -> str:
     """A path as it was typed here, as decisions name it. A folder ends in a slash."""
-    top, typed = root(), Path(os.path.normpath(Path.cwd() / path))
+    top, typed = project_root(), Path(os.path.normpath(Path.cwd() / path))
     for place in (typed, Path(os.path.realpath(typed))):
         if place.is_relative_to(top):
             is_folder = path.endswith(("/", os.sep)) or os.path.isdir(place)  # noqa: PTH112
@@ -39,7 +32,7 @@ def changed_files(base: str | None = None) -> list[str]:
 def _git(*arguments: str) -> list[str]:
     command = ["git", "--no-optional-locks", *arguments]
     done = subprocess.run(
-        command, cwd=root(), stdin=subprocess.DEVNULL, capture_output=True, check=False
+        command, cwd=project_root(), stdin=subprocess.DEVNULL, capture_output=True, check=False
     )
     if done.returncode:
         cause = done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")

@@ -6,7 +6,7 @@ from difflib import unified_diff
 
 import click
 
-from decisis.interfaces import project
+from decisis.client.location import project_root
 from decisis.interfaces.cli.commands import command
 from decisis.interfaces.cli.printing import answer, plain, warn
 from decisis.interfaces.setup import changes
@@ -32,7 +32,7 @@ def setup(name: str, dry_run: bool, remove: bool) -> None:
     This registers the MCP server, adds a short block to the agent's instructions, and adds a hook
     that briefs it at the start. All else in those files is kept, and no token is written.
     """
-    root = project.root()
+    root = project_root()
     # These files are committed, so they hold a path of this machine only if they must.
     program = ["decisis"] if shutil.which("decisis") else [sys.executable, "-m", "decisis"]
     client = CLIENTS[name](program, root)

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from decisis.client.ledger import Ledger
-from decisis.interfaces import project
+from decisis.client.location import project_root
 from decisis.interfaces.mcp import catalog, tools
 from decisis.model import limits
 from decisis.model.errors import DecisisError
@@ -32,7 +32,7 @@ logging.getLogger("mcp").setLevel(logging.WARNING)  # it would tell of each requ
 
 
 async def over_stdio(ledger: Ledger) -> None:
-    server = _server(ledger, project.root())
+    server = _server(ledger, project_root())
     async with stdio_server() as (reading, writing):
         with redirect_stdout(sys.stderr):  # or what a plugin prints would wait in the buffer
             await server.run(reading, writing, server.create_initialization_options())
