@@ -8,16 +8,24 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from decisis.model import limits
 from decisis.model.base import read_json
 from decisis.model.errors import Invalid
 
-LONGEST_LINE = (
-    4 * limits.REQUEST_BYTES
-)  # JSON's escapes may spell a record at several times its size
+if TYPE_CHECKING:
+    from decisis.client.ledger import Ledger
+
+# JSON's escapes may spell a record at several times its size.
+LONGEST_LINE = 4 * limits.REQUEST_BYTES
 _HOSTED = re.compile(r"(?:(?!file:)\w+://[^/]+/|[^/:\\]{2,}:(?!//))/*(?P<name>.+?)(?:\.git)?/*")
+# Hosts that spell a repository's path differently over HTTPS and SSH.
+_AZURE = re.compile(
+    r"(?i).*?\b(?:dev\.azure\.com(?::\d+)?[:/](?:v3/)?|visualstudio\.com:v3/|(?=[\w-]+\.visualstudio\.com/))"
+    r"([^/.]+)(?:\.visualstudio\.com(?:/defaultcollection)?)?/([^/]+)/(?:_git/)?([^/]+?)(?:\.git)?/*"
+)
+_BITBUCKET_SERVER = re.compile(r"(?i)https?://.+?/scm/([^/]+/[^/]+?)(?:\.git)?/*")
 _ANYONES = re.compile(r"docs?|documentation|adrs?|arch(itecture)?|(.*[-_])?(decisions?|records)")
 
 
@@ -30,14 +38,19 @@ class Failed:
 
 
 class Source:
-    """A file or folder. An importer calls `progress(done, total)`, in any unit, as it reads."""
+    """A file or folder. An importer calls `progress(done, total)`, in any unit, as it reads.
+
+    `ledger` is where the records will go. With it, a source knows what was imported from it before.
+    """
 
     def __init__(
         self,
         path: Path | str,
         name: str | None = None,
         progress: Callable[[float, float | None], None] = lambda done, total: None,
+        ledger: "Ledger | None" = None,
     ) -> None:
+        self.ledger = ledger
         self.path = Path(path)
         self.progress = progress
         self._name = name
@@ -56,7 +69,11 @@ class Source:
     @cached_property
     def repository(self) -> str | None:
         """As `name`, but for the whole git repository that holds the source, if one does."""
-        return self._name or _repository(self._folder)
+        names = [self._name] if self._name else _repository_names(self._folder)
+        if self.ledger and len(names) > 1:  # keys that an earlier release made must still match
+            used = (n for n in names if self.ledger.decisions(key_prefix=f"{n}/", limit=1).items)
+            return next(used, names[0])
+        return next(iter(names), None)
 
     @property
     def _folder(self) -> Path:
@@ -98,15 +115,30 @@ def _object(text: str) -> dict[str, Any]:
     return value
 
 
-def _repository(folder: Path, hops: int = 3) -> str | None:
-    """`owner/name` at its host; for one that has no host, the start of its first commit's hash."""
+def _repository_names(folder: Path, hops: int = 3) -> list[str]:
+    """Return the names that the repository's keys may begin with, the preferred one first.
+
+    That is `owner/name` at its host or, for one with no host, the start of its first commit's hash.
+    """
     origin = _git(folder, "config", "--local", "--get", "remote.origin.url")
     if hosted := _HOSTED.fullmatch(origin):
-        return hosted["name"].lower()
-    if origin and hops and (name := _repository(folder / origin.removeprefix("file://"), hops - 1)):
-        return name
+        return [name.lower() for name in (*_names_at_host(origin, hosted["name"]), hosted["name"])]
+    cloned_from = folder / origin.removeprefix("file://")
+    if origin and hops and (names := _repository_names(cloned_from, hops - 1)):
+        return names
     first = _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
-    return f"git-{first[:10]}" if first else None
+    return [f"git-{first[:10]}"] if first else []
+
+
+def _names_at_host(url: str, path: str) -> list[str]:
+    """Return a name that every URL of the repository shares, then the paths of its other URLs."""
+    if azure := _AZURE.fullmatch(url):
+        org, project, name = azure.groups()
+        https = f"{project}/_git/{name}"
+        return [f"{org}/{project}/{name}", f"{org}/{https}", f"v3/{org}/{project}/{name}", https]
+    if bitbucket := _BITBUCKET_SERVER.fullmatch(url):
+        path = bitbucket[1]
+    return [path, f"scm/{path}"]
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -41,8 +41,9 @@ def import_(format_: str, path: Path, dry_run: bool, scope: str | None, name: st
     if str(path) != "-" and not path.exists():
         raise Invalid(f"there is no file or folder {path}")
     with _bar(f"Importing {one_line(path.name, 40)}") as progress:
-        findings = importer.read(Source(path, name, progress))
-        report = ledger().import_records(
+        opened = ledger()
+        findings = importer.read(Source(path, name, progress, opened))
+        report = opened.import_records(
             findings, scope=scope, dry_run=dry_run, importer=importer.name
         )
     answer(report, _show)
