@@ -14,6 +14,7 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
 from support.postgres import Postgres, binaries
+from support.receivers import receiver  # noqa: F401
 from support.search import backend, searching, semantic  # noqa: F401
 from support.sites import Site, Team
 

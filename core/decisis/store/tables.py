@@ -77,7 +77,7 @@ members = Table(
 
 teams = Table("teams", metadata, _key("org"), _key("name"), _required("audience"))
 
-# Tokens, invitations and receipts are not history: they alone are kept off the trail.
+# Tokens and the tables down to `cursors` are not history: they alone are kept off the trail.
 tokens = Table(
     "tokens",
     metadata,
@@ -119,6 +119,45 @@ receipts = Table(
     _required("at"),
     _required("reply", Json),
     Index("receipts_age", "org", "at"),
+)
+
+plugin_secrets = Table(
+    "plugin_secrets", metadata, _key("org"), _key("plugin"), _key("name"), _required("encrypted")
+)
+
+# A member's request that a plugin's listeners and jobs run for them.
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    _key("org"),
+    _key("id"),
+    _required("plugin"),
+    _required("member_id"),
+    _required("created_at"),
+    _required("encrypted"),  # its fields
+    ForeignKeyConstraint(["org", "member_id"], ["members.org", "members.id"], ondelete="CASCADE"),
+    Index("subscriptions_member", "org", "member_id"),
+)
+
+# How far each listener and job has got, for an org or for one subscription. It holds no words.
+cursors = Table(
+    "cursors",
+    metadata,
+    _key("org"),
+    _key("id"),
+    _required("plugin"),
+    _required("name"),
+    Column("subscription", Bytewise),
+    _required("follows_trail", Boolean),  # true for a listener
+    _required("position"),  # the time up to which it is done
+    _required("due_at"),  # while it is leased, when the lease ends
+    Column("lease", Bytewise),
+    _required("failures", Integer),  # in a row
+    Column("error", Text),
+    ForeignKeyConstraint(
+        ["org", "subscription"], ["subscriptions.org", "subscriptions.id"], ondelete="CASCADE"
+    ),
+    Index("cursors_subscription", "org", "subscription"),
 )
 
 # Decisions and entities share a table, so that one rule and one kind of link serve both.
