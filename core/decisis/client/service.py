@@ -169,7 +169,10 @@ class _SharedTransaction:
     work: UnitOfWork
 
     def run(self, use_case: UseCase[Request, Reply], request: Request) -> Reply:
-        return use_case(self.work, request)
+        if use_case.access == "reads":
+            return use_case(self.work, request)
+        with self.work.savepoint():  # a plugin may catch a refusal, and commit what else it wrote
+            return use_case(self.work, request)
 
     def close(self) -> None:
         """The transaction belongs to whoever began it."""

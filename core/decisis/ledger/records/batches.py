@@ -36,6 +36,7 @@ def _each(
     drafts: Sequence[Draft],
     field: str,
 ) -> list[Written]:
+    """Write each draft in turn. A refusal is prefixed with the draft's place in the batch."""
     written: list[Written] = []
     for position, draft in enumerate(drafts):
         try:

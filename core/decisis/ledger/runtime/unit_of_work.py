@@ -1,6 +1,7 @@
 """What a use case is, and what it is given: one transaction, on behalf of one viewer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, Protocol, TypeVar, get_type_hints
@@ -98,6 +99,28 @@ class UnitOfWork:
                 self.created.add(operation.id)
             if operation.entity == SESSION.name:
                 vars(self).pop("session", None)
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo all that the block wrote if it raises, so that the caller may catch and go on."""
+        if (writer := self._writer) is None:
+            yield
+            return
+        head, touched, afterwards = writer.head, len(self.touched), len(self.afterwards)
+        plugin_choices = dict(self.reader.plugin_choices)
+        try:
+            with writer.rows.savepoint():
+                yield
+        except BaseException:
+            writer.head = head
+            while len(self.touched) > touched:
+                self.created.discard(self.touched.popitem()[0])
+            del self.afterwards[afterwards:]
+            self.reader.plugin_choices = plugin_choices
+            self.registry = Registry(self.service.host, plugin_choices)
+            self.references = References(self.reader)
+            vars(self).pop("session", None)
+            raise
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """One org's rows, within one transaction."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import (
@@ -15,6 +17,7 @@ from sqlalchemy import (
     select,
 )
 
+from decisis.store.db.engine import DatabaseFailure
 from decisis.store.tables import links, metadata, records
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -35,7 +38,7 @@ _INSERTS[links] = links.insert().values(
 
 
 class Rows:
-    """Inserts wait until the next statement that could see them, and then go in bulk."""
+    """Runs statements for one org. Inserts are buffered until the next statement, to go in bulk."""
 
     def __init__(self, connection: Connection, org: str) -> None:
         self.connection = connection
@@ -48,6 +51,22 @@ class Rows:
     def run(self, statement: Executable, **parameters: Any) -> CursorResult[*tuple[Any, ...]]:
         self.flush()
         return self.connection.execute(statement, {"the_org": self.org, **parameters})
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo the block's statements if it raises, and leave the transaction usable."""
+        self.flush()
+        self.connection.exec_driver_sql("SAVEPOINT nested")
+        try:
+            yield
+        except DatabaseFailure:
+            raise  # the whole transaction is lost, and perhaps the savepoint with it
+        except BaseException:
+            self._waiting.clear()
+            self.connection.exec_driver_sql("ROLLBACK TO nested")
+            self.connection.exec_driver_sql("RELEASE nested")
+            raise
+        self.connection.exec_driver_sql("RELEASE nested")
 
     def flush(self) -> None:
         if not self._waiting:
