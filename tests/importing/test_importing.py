@@ -1,7 +1,9 @@
+from types import ModuleType
+
 import pytest
 
 import decisis
-from decisis.plugin import Failed, Found, Skipped
+from decisis.plugin import Failed, Found, Importer, Skipped, hookimpl
 from support.sites import Site
 
 
@@ -239,3 +241,39 @@ def test_an_agent_cannot_accept_its_proposal_by_importing_it_again(team):
     team.agent.import_records([found("a", status="proposed")])
     team.carol.admin.configure(auto_accept=["architecture"])
     assert team.agent.import_records([found("a", status="accepted")]).failed == 1
+
+
+def test_an_entity_moves_only_as_its_status_machine_allows(ledger):
+    settle(ledger, note("n", status="final"))
+    settle(ledger, note("n", status="dropped"))
+    moves = [entry.data["status"] for entry in ledger.history("note:n")]
+    assert moves == ["final", "draft", "dropped"]
+    [refused] = settle(ledger, note("n", status="draft", title="Back")).items
+    assert "cannot become draft: it is dropped, and stays so" in refused.reason
+    assert ledger.entity("note:n").title == "n"
+
+
+def test_an_import_cannot_bring_words_back_to_an_erased_record(ledger):
+    erased = ledger.erase(ledger.create_entity(type="note", title="Secret").id)
+    [refused] = ledger.import_records([note(erased.id, title="Secret")]).items
+    assert "was erased" in refused.reason
+    assert ledger.entity(erased.id) == erased
+
+
+def test_an_agent_cannot_link_an_accepted_decision_by_importing_it(team):
+    team.alice.import_records([found("a", subject="https://example.com/1")])
+    team.alice.import_records([note("n")])
+    moved = Found("a", found("a", subject="note:n").fields, keep=["subject"])
+    assert team.agent.import_records([moved]).failed == 1
+    assert team.alice.import_records([moved]).updated == 1
+
+
+def test_switching_a_plugin_off_stops_an_importer_of_another_name(site):
+    plugin = ModuleType("tracker")
+    plugin.register_importers = hookimpl(lambda: [Importer("tickets", lambda source: [])])
+    site.plugins = {"tracker": plugin}
+    ledger = site.open()
+    assert ledger.import_records([found("a")], importer="tickets").created == 1
+    ledger.configure_plugin("tracker", enabled=False)
+    with pytest.raises(decisis.Forbidden, match="decisis plugins enable tracker"):
+        ledger.import_records([found("b")], importer="tickets")

@@ -22,6 +22,7 @@ from decisis.model.queries import Items
 from decisis.model.scopes import scope_of
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import DECISION, SUPERSEDES
+from decisis.plugin.importers import Importer
 from decisis.store.read.reader import RecordSummary
 
 _STAND_IN = "new"  # begins the id of a record that a dry run only pretends to have
@@ -60,9 +61,8 @@ def name_of(item: ImportItem) -> Planned | None:
 
 def _run(work: UnitOfWork, batch: ImportBatch, *, dry: bool) -> Items[ItemResult]:
     audience_to_write(work, batch.scope or "org")
-    if not work.reader.plugin_choices.get(batch.importer or "", {}).get("enabled", True):
-        enable = f"decisis plugins enable {batch.importer}"
-        raise Forbidden(f"the plugin {batch.importer} is off; an admin can run: {enable}")
+    if batch.importer:
+        _check_switched_on(work, batch.importer)
     results, stored = [], _prefetch(work, batch.items)
     for item in batch.items:
         try:
@@ -77,6 +77,17 @@ def _run(work: UnitOfWork, batch: ImportBatch, *, dry: bool) -> Items[ItemResult
             result = ItemResult(result=outcome, reason=str(error), missing=tuple(missing))
         results.append(result)
     return Items[ItemResult](items=results)
+
+
+def _check_switched_on(work: UnitOfWork, importer: str) -> None:
+    """Refuse an importer whose plugin is off. A program may also give the plugin's own name."""
+    choices = work.reader.plugin_choices
+    off = [name for name, choice in choices.items() if not choice.get("enabled", True)]
+    plugins = work.service.host.plugins if off else []  # loading them all is slow
+    owner = next((p.name for p in plugins if importer in p.offers(Importer)), importer)
+    if owner in off:
+        enable = f"decisis plugins enable {owner}"
+        raise Forbidden(f"the plugin {owner} is off; an admin can run: {enable}")
 
 
 def _prefetch(work: UnitOfWork, items: list[ImportItem]) -> dict[str, Decision]:

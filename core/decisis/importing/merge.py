@@ -8,8 +8,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from decisis.ledger.records import supersession
-from decisis.ledger.runtime.permissions import must_own
+from decisis.ledger.records import entities, links, supersession, transitions
+from decisis.ledger.runtime.permissions import record_to_change
 from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model import limits
 from decisis.model.base import parse
@@ -18,25 +18,21 @@ from decisis.model.entities import EntityEdit
 from decisis.model.imports import ItemResult
 from decisis.model.queries import TrailQuery
 from decisis.model.trail import operations as ops
-from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, FOLLOWS_PRECEDENT, SUPERSEDES
+from decisis.model.vocabulary import (
+    ABOUT,
+    DECISION,
+    DERIVED_FROM,
+    FOLLOWS_PRECEDENT,
+    SUPERSEDES,
+    EntityType,
+)
 from decisis.store.read import audit, mapping
-from decisis.store.read.reader import RecordSummary
+from decisis.store.read.reader import LinkKey, RecordSummary
 
 Fields = dict[str, Any]
 _LINKED = {"evidence": DERIVED_FROM, "follows": FOLLOWS_PRECEDENT, "supersedes": SUPERSEDES}
 _COMPARED = DecisionDraft.model_fields.keys() - {"key", "scope", "chosen", "rejected"}
 _IN_PLACE = {*Amendment.model_fields, *_LINKED, "status"}
-_RULINGS: dict[str, type[ops.AcceptDecision | ops.RejectDecision | ops.DeprecateDecision]] = {
-    "accepted": ops.AcceptDecision,
-    "rejected": ops.RejectDecision,
-    "deprecated": ops.DeprecateDecision,
-}
-_STEPS = {
-    ("proposed", "accepted"): ["accepted"],
-    ("proposed", "rejected"): ["rejected"],
-    ("proposed", "deprecated"): ["accepted", "deprecated"],
-    ("accepted", "deprecated"): ["deprecated"],
-}
 _RETIRED_KEY = re.compile(r"(.*)@dec-\w+", re.DOTALL)
 
 
@@ -59,7 +55,7 @@ def last_imported(work: UnitOfWork, record_id: str) -> Fields:
             ):
                 others = [id_ for id_ in fields.get(name, ()) if id_ != entry.data["target"]]
                 fields[name] = others + [entry.data["target"]] * (entry.op == ops.AddLink.op)
-            elif ruled := [status for status, kind in _RULINGS.items() if kind.op == entry.op]:
+            elif ruled := [t.after for t in transitions.TRANSITIONS if t.operation.op == entry.op]:
                 fields["status"] = ruled[0]
             else:
                 merged = fields.get("fields", {}) | (entry.data.get("fields") or {})
@@ -124,16 +120,14 @@ class DecisionEdit:
             changed = [n for n in self._changed() if n not in dropped and self._source_changed(n)]
         if not changed:
             return self._link_to_subject()
-        must_own(self._work, self._summary.author_id, "change a decision by importing it")
-        if self._summary.status != "proposed":
-            self._work.viewer.must_be_person(f"change a decision that is {self._summary.status}")
-        move = (self._summary.status or "", self._new.status)
+        transitions.decision_to_edit(self._work, self._summary.id, "import a change to")
+        steps = transitions.between(self._summary.status, self._new.status)
         in_place = _IN_PLACE.issuperset(changed)
         if in_place and "status" in changed and self._new.status == "superseded" and may_wait:
             return Plan([], ItemResult(result="waiting"))  # for its successor
-        if in_place and ("status" not in changed or move in _STEPS):
+        if in_place and ("status" not in changed or steps):
             operations = [*self._amendment(changed), *self._links(changed)]
-            operations += self._rulings(_STEPS[move] if "status" in changed else [])
+            operations += self._rulings(steps if "status" in changed else [])
             id_, reason = self._summary.id, ", ".join(changed)
         else:
             operations = self._new_version(changed)
@@ -146,9 +140,7 @@ class DecisionEdit:
         if "subject" in self._kept and subject not in (None, self._now.get("subject")):
             edges = self._work.reader.outgoing([id_])
             if (ABOUT, subject) not in {(edge.relation, edge.target) for edge in edges}:
-                link = ops.AddLink(
-                    **self._about(id_), relation=ABOUT, target=subject, audience=None
-                )
+                link = self._link(ABOUT, str(subject))
                 return Plan([link], ItemResult(result="updated", id=id_, reason="another subject"))
         return Plan([], ItemResult(result="unchanged", id=id_))
 
@@ -222,25 +214,26 @@ class DecisionEdit:
             relation, (added, dropped) = _LINKED[name], self._link_changes(name)
             link = self._about(self._summary.id) | {"relation": relation, "audience": None}
             for target in added:
-                if relation == SUPERSEDES:
-                    supersession.check_no_cycle(self._work, self._summary.id, target)
-                    self._may_supersede(target)
-                if (relation, target) not in edges and target != self._summary.id:
-                    yield ops.AddLink(**link, target=target)
+                cites_itself = target == self._summary.id and relation != SUPERSEDES
+                if (relation, target) not in edges and not cites_itself:
+                    yield self._link(relation, target)
             yield from (
                 ops.RemoveLink(**link, target=id_) for id_ in dropped if id_ not in in_options
             )
 
-    def _rulings(self, statuses: list[str]) -> list[ops.Operation]:
-        if statuses:
-            self._work.viewer.must_be_person(f"make a decision {statuses[-1]}")
-        if "accepted" in statuses:
-            for target in self._now.get("supersedes", ()):
-                self._may_supersede(target)
-        return [
-            _RULINGS[status](**self._about(self._summary.id), data=ops.Note())
-            for status in statuses
-        ]
+    def _link(self, relation: str, target: str) -> ops.AddLink:
+        source = self._summary
+        edge = LinkKey(source.id, relation, target, source.audience)
+        links.check_link(self._work, source, edge, jointly=True)
+        return ops.AddLink(
+            **self._about(source.id), relation=relation, target=target, audience=None
+        )
+
+    def _rulings(self, steps: list[transitions.Transition]) -> Iterator[ops.Operation]:
+        for step in steps:
+            decision = self._summary._replace(status=step.before)
+            transitions.check(self._work, decision, step, jointly=True)
+            yield step.operation(**self._about(decision.id), data=ops.Note())
 
     def _new_version(self, changed: list[str]) -> list[ops.Operation]:
         """The new one takes the key, the old one's successors, and what was corrected here."""
@@ -249,7 +242,8 @@ class DecisionEdit:
         refs = [ref for ref in new.refs if ref.target != old.id]
         for target in {ref.target for ref in refs if ref.relation == SUPERSEDES}:
             supersession.check_no_cycle(self._work, old.id, target)
-            self._may_supersede(target)
+            replaced = self._work.references.target(target)
+            supersession.check(self._work, replaced, [old.audience], jointly=True)
         kept = ops.DecisionData.model_fields.keys() & self._kept
         data = new.data.model_dump(exclude=kept) | {n: self._now[n] for n in kept if n in self._now}
         status = old.status if "status" in self._kept else new.status
@@ -276,16 +270,12 @@ class DecisionEdit:
             data = parse(Amendment, {name: self._now.get(name) for name in amended})
             yield ops.AmendDecision.model_validate(about | {"refs": None, "data": data})
         if "status" in names:
-            for status in _STEPS.get((self._new.status, self._summary.status or ""), ()):
-                yield _RULINGS[status].model_validate(about | {"data": ops.Note()})
+            for step in transitions.between(self._new.status, self._summary.status):
+                yield step.operation.model_validate(about | {"data": ops.Note()})
 
     def _successors(self) -> list[str]:
         summaries = self._work.reader.summaries(self._now.get("superseded_by", ()))
         return [summary.id for summary in summaries.values() if summary.status in ONCE_ACCEPTED]
-
-    def _may_supersede(self, target: str) -> None:
-        old = self._work.references.target(target)
-        supersession.check(self._work, old, [self._summary.audience], jointly=True)
 
     @staticmethod
     def _about(decision_id: str) -> Fields:
@@ -300,9 +290,12 @@ def entity_edit(
     *,
     removed: bool,
 ) -> Plan:
-    """The source is believed about a status, whatever steps led there."""
+    """Plan an entity's changes. A source shows only its last status, so the moves are inferred."""
     names = [name for name in ("title", "body", "status", "tags", "fields") if name not in kept]
-    now = work.reader.entities([summary.id])[0].model_dump(mode="json") if names else {}
+    if not names and not removed:
+        return Plan([], ItemResult(result="unchanged", id=summary.id))
+    entity = work.reader.entities([summary.id])[0]
+    now = entity.model_dump(mode="json")
     sent = new.part("data") or {}
     if removed:
         sent = now | {"status": None, "tags": sorted({*now["tags"], "deleted"})}
@@ -312,13 +305,18 @@ def entity_edit(
     changes = {n: sent.get(n) for n in changed if _differ(sent.get(n), last.get(n))}
     if not changes:
         return Plan([], ItemResult(result="unchanged", id=summary.id))
-    must_own(work, summary.author_id, f"change a {summary.type} by importing it")
+    entities.check_may_edit(work, record_to_change(work, summary.id), changes)
     if "fields" in changes:
         changes["fields"] = dict.fromkeys(last["fields"]) | (changes["fields"] or {})
-    edit = ops.EditEntity(
-        entity=summary.type, id=summary.id, imported=True, data=EntityEdit(**changes)
-    )
-    return Plan([edit], ItemResult(result="updated", id=summary.id, reason=", ".join(changes)))
+    edits = [EntityEdit(**changes)]
+    if status := changes.get("status"):
+        type_ = work.registry.term(EntityType, summary.type)
+        edits[:0] = (
+            EntityEdit(status=s) for s in entities.statuses_on_the_way(type_, entity, status)
+        )
+    about: Fields = {"entity": summary.type, "id": summary.id, "imported": True}
+    operations: list[ops.Operation] = [ops.EditEntity(**about, data=edit) for edit in edits]
+    return Plan(operations, ItemResult(result="updated", id=summary.id, reason=", ".join(changes)))
 
 
 def _differ(one: object, other: object) -> bool:

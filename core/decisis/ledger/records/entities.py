@@ -1,5 +1,6 @@
 """Creating and editing entities, as their types allow."""
 
+from collections.abc import Collection
 from typing import Any
 
 from decisis.ledger.runtime.permissions import audience_to_write, must_own, record_to_change
@@ -11,6 +12,7 @@ from decisis.model.ids import new_id
 from decisis.model.trail.operations import CreateEntity, EditEntity, EntityData
 from decisis.model.vocabulary import DECISION, SESSION, EntityType
 from decisis.store.read import audit
+from decisis.store.read.reader import RecordSummary
 
 
 class Edit(Target, EntityEdit):
@@ -70,8 +72,7 @@ def edit_entity(work: UnitOfWork, request: Edit) -> Entity:
         for name, value in sorted(changes.items())
         if (value if name == "fields" else (value or None) != (getattr(entity, name) or None))
     }
-    if changes.keys() - {"status"} or summary.type == SESSION.name:
-        must_own(work, summary.author_id, f"edit a {summary.type}")
+    check_may_edit(work, summary, changes)
     if "status" in changes and type_.statuses:
         _check_move(type_, entity, request.status)
     if not changes:
@@ -81,14 +82,38 @@ def edit_entity(work: UnitOfWork, request: Edit) -> Entity:
     return work.reader.entities([summary.id])[0]
 
 
+def check_may_edit(work: UnitOfWork, entity: RecordSummary, fields: Collection[str]) -> None:
+    """Refuse unless the viewer may change these fields. Only a status is anyone's to change."""
+    if set(fields) - {"status"} or entity.type == SESSION.name:
+        must_own(work, entity.author_id, f"edit a {entity.type}")
+
+
+def statuses_on_the_way(type_: EntityType, entity: Entity, status: str) -> list[str]:
+    """Return the statuses between here and `status`, by the fewest legal moves, or refuse."""
+    routes: dict[str, list[str]] = {entity.status or "": []}
+    for reached in (queue := [*routes]):
+        moves = type_.statuses.get(reached, type_.statuses)
+        if status in moves or not type_.statuses:
+            return routes[reached]
+        for move in moves:
+            if move not in routes:
+                routes[move] = [*routes[reached], move]
+                queue.append(move)
+    raise _illegal_move(type_, entity, status)
+
+
 def _check_move(type_: EntityType, entity: Entity, status: str | None) -> None:
     if status is None:
         raise Invalid(f"status: a {type_.name} must keep one")
+    if status not in type_.statuses.get(entity.status or "", type_.statuses):
+        raise _illegal_move(type_, entity, status)
+
+
+def _illegal_move(type_: EntityType, entity: Entity, status: str) -> Conflict | Invalid:
     legal = type_.statuses.get(entity.status or "", type_.statuses)
-    if status not in legal:
-        error = Conflict if status in type_.statuses else Invalid
-        onward = f"can become: {', '.join(legal)}" if legal else "stays so"
-        raise error(f"{entity.id} cannot become {status}: it is {entity.status}, and {onward}")
+    error = Conflict if status in type_.statuses else Invalid
+    onward = f"can become: {', '.join(legal)}" if legal else "stays so"
+    return error(f"{entity.id} cannot become {status}: it is {entity.status}, and {onward}")
 
 
 def _checked_fields(type_: EntityType, fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,12 @@
 """A decision's life after it is recorded."""
 
-from decisis.ledger.records import supersession
+from decisis.ledger.records import transitions
 from decisis.ledger.runtime.mentions import Mentions
-from decisis.ledger.runtime.permissions import must_own, record_to_change
+from decisis.ledger.runtime.permissions import record_to_change
 from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, writes
 from decisis.model.decisions import Amendment, Decision
-from decisis.model.errors import Conflict
 from decisis.model.trail import operations as ops
-from decisis.model.vocabulary import DECISION, OVERRIDES_POLICY, SUPERSEDES
-from decisis.store.read.reader import RecordSummary
+from decisis.model.vocabulary import DECISION, OVERRIDES_POLICY
 
 
 class Ruling(Target, ops.Note):
@@ -26,36 +24,25 @@ class Assess(Target, ops.AssessmentData):
 @writes
 def accept_decision(work: UnitOfWork, request: Ruling) -> Decision:
     """Accept a proposal. Whatever it supersedes turns superseded."""
-    decision = _to_rule_on(work, request, "accept", "proposed")
-    for edge in work.reader.outgoing([decision.id]):
-        if edge.relation == SUPERSEDES:
-            old = work.references.target(edge.target)
-            displaced = decision.id in work.reader.decisions([old.id])[0].superseded_by
-            supersession.check(work, old, [decision.audience, edge.audience], jointly=displaced)
-    return _done(work, ops.AcceptDecision(entity=DECISION, id=decision.id, data=_note(request)))
+    return _rule(work, request, transitions.ACCEPT)
 
 
 @writes
 def reject_decision(work: UnitOfWork, request: Ruling) -> Decision:
     """Reject a proposal. It stays findable, marked as rejected."""
-    decision = _to_rule_on(work, request, "reject", "proposed")
-    return _done(work, ops.RejectDecision(entity=DECISION, id=decision.id, data=_note(request)))
+    return _rule(work, request, transitions.REJECT)
 
 
 @writes
 def deprecate_decision(work: UnitOfWork, request: Ruling) -> Decision:
     """Say that an accepted decision no longer holds, though nothing replaces it."""
-    decision = _to_rule_on(work, request, "deprecate", "accepted")
-    return _done(work, ops.DeprecateDecision(entity=DECISION, id=decision.id, data=_note(request)))
+    return _rule(work, request, transitions.DEPRECATE)
 
 
 @writes
 def amend_decision(work: UnitOfWork, request: Amend) -> Decision:
     """Correct a decision's reason or its notes. To change the ruling itself, supersede it."""
-    summary = record_to_change(work, request.id, DECISION)
-    must_own(work, summary.author_id, "amend a decision")
-    if summary.status != "proposed":
-        work.viewer.must_be_person(f"amend a decision that is {summary.status}")
+    summary = transitions.decision_to_edit(work, request.id, "amend")
     decision, mentions = work.reader.decisions([summary.id])[0], Mentions(work, summary.audience)
     changes = {name: getattr(request, name) for name in request.model_fields_set - {"id"}}
     changes = {
@@ -83,18 +70,11 @@ def assess_decision(work: UnitOfWork, request: Assess) -> Decision:
     return _done(work, ops.AssessDecision(entity=DECISION, id=decision.id, data=data))
 
 
-def _to_rule_on(work: UnitOfWork, request: Ruling, verb: str, status: str) -> RecordSummary:
+def _rule(work: UnitOfWork, request: Ruling, transition: transitions.Transition) -> Decision:
     decision = record_to_change(work, request.id, DECISION)
-    work.viewer.must_be_person(f"{verb} a decision")
-    if decision.status != status:
-        raise Conflict(
-            f"{decision.id} is {decision.status}; you can {verb} only one that is {status}"
-        )
-    return decision
-
-
-def _note(request: Ruling) -> ops.Note:
-    return ops.Note(note=request.note)
+    transitions.check(work, decision, transition)
+    note = ops.Note(note=request.note)
+    return _done(work, transition.operation(entity=DECISION, id=decision.id, data=note))
 
 
 def _done(work: UnitOfWork, *operations: ops.RecordOperation) -> Decision:

@@ -36,7 +36,7 @@ def operations_to_link(work: UnitOfWork, draft: LinkDraft) -> tuple[LinkKey, lis
     edge = LinkKey(source.id, draft.relation, target, audience)
     if listing.link(work.reader, edge):
         return edge, []
-    _check(work, source, edge, jointly=draft.jointly)
+    check_link(work, source, edge, jointly=draft.jointly)
     return edge, [*mentions.new_entities, _operation(AddLink, source, edge)]
 
 
@@ -59,7 +59,8 @@ def _source(work: UnitOfWork, draft: LinkDraft) -> tuple[RecordSummary, str]:
     return source, audience or source.audience
 
 
-def _check(work: UnitOfWork, source: RecordSummary, edge: LinkKey, *, jointly: bool) -> None:
+def check_link(work: UnitOfWork, source: RecordSummary, edge: LinkKey, *, jointly: bool) -> None:
+    """Refuse a new link that the viewer may not make."""
     if edge.relation in BETWEEN_DECISIONS and source.type != DECISION:
         raise Invalid(f"source: {source.id} is a {source.type}, and must be a decision")
     if edge.source == edge.target:

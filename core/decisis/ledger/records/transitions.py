@@ -1,0 +1,69 @@
+"""Which status a decision may go to next, and who may change it. Imports use these rules too."""
+
+from typing import NamedTuple
+
+from decisis.ledger.records import supersession
+from decisis.ledger.runtime.permissions import must_own, record_to_change
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
+from decisis.model.decisions import Status
+from decisis.model.errors import Conflict
+from decisis.model.trail import operations as ops
+from decisis.model.vocabulary import DECISION, SUPERSEDES
+from decisis.store.read.reader import RecordSummary
+
+
+class Transition(NamedTuple):
+    """A change of status that a person can make."""
+
+    verb: str
+    before: Status
+    after: Status
+    operation: type[ops.AcceptDecision | ops.RejectDecision | ops.DeprecateDecision]
+
+
+ACCEPT = Transition("accept", "proposed", "accepted", ops.AcceptDecision)
+REJECT = Transition("reject", "proposed", "rejected", ops.RejectDecision)
+DEPRECATE = Transition("deprecate", "accepted", "deprecated", ops.DeprecateDecision)
+TRANSITIONS = (ACCEPT, REJECT, DEPRECATE)
+
+
+def between(before: str | None, after: str | None) -> list[Transition]:
+    """Return the transitions that lead from one status to another, or none if there is no way."""
+    for first in TRANSITIONS:
+        if first.before == before:
+            rest = between(first.after, after)
+            if rest or first.after == after:
+                return [first, *rest]
+    return []
+
+
+def check(
+    work: UnitOfWork, decision: RecordSummary, transition: Transition, *, jointly: bool = False
+) -> None:
+    """Refuse a transition that the viewer may not make.
+
+    With `jointly`, accepting may supersede a decision that has another successor already.
+    """
+    work.viewer.must_be_person(f"{transition.verb} a decision")
+    if decision.status != transition.before:
+        raise Conflict(
+            f"{decision.id} is {decision.status}; "
+            f"you can {transition.verb} only one that is {transition.before}"
+        )
+    if transition is not ACCEPT:
+        return
+    for edge in work.reader.outgoing([decision.id]):
+        if edge.relation == SUPERSEDES:
+            old = work.references.target(edge.target)
+            displaced = decision.id in work.reader.decisions([old.id])[0].superseded_by
+            audiences = [decision.audience, edge.audience]
+            supersession.check(work, old, audiences, jointly=jointly or displaced)
+
+
+def decision_to_edit(work: UnitOfWork, reference: str, verb: str) -> RecordSummary:
+    """Return a decision whose content the viewer may change, or refuse."""
+    decision = record_to_change(work, reference, DECISION)
+    must_own(work, decision.author_id, f"{verb} a decision")
+    if decision.status != "proposed":
+        work.viewer.must_be_person(f"{verb} a decision that is {decision.status}")
+    return decision
