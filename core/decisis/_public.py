@@ -39,7 +39,7 @@ from decisis.model.orgs import (
     Token,
 )
 from decisis.model.plugin_info import Captured, PluginInfo
-from decisis.model.precedents import Hit, Why
+from decisis.model.precedents import Excerpt, Hit, Hits, RejectedOption, Related, Why
 from decisis.model.queries import Page
 from decisis.model.trail.entries import AuditEntry
 
@@ -55,9 +55,11 @@ __all__ = [
     "DecisisError",
     "Entity",
     "EntityDraft",
+    "Excerpt",
     "Forbidden",
     "GraphAnswer",
     "Hit",
+    "Hits",
     "ImportReport",
     "Invalid",
     "Invitation",
@@ -77,6 +79,8 @@ __all__ = [
     "Policy",
     "PolicyException",
     "RateLimited",
+    "RejectedOption",
+    "Related",
     "ResolvedConflict",
     "Team",
     "Token",

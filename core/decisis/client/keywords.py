@@ -53,6 +53,7 @@ class _OptionalDecisionFields(TypedDict, total=False):
     paths: Sequence[str]
     session: str | None
     metadata: Json
+    source: str | None
 
 
 class DecisionFields(_OptionalDecisionFields):
@@ -65,6 +66,12 @@ class SuccessorFields(_OptionalDecisionFields, total=False):
     because: Required[str]
 
 
+class RelatedFields(_OptionalDecisionFields, total=False):
+    question: Required[str]
+    because: str | None
+    exclude: Sequence[str]
+
+
 class DecisionChanges(TypedDict, total=False):
     because: str
     confidence: str | None
@@ -74,6 +81,7 @@ class DecisionChanges(TypedDict, total=False):
     tags: Sequence[str] | None
     paths: Sequence[str] | None
     metadata: Json | None
+    source: str | None
 
 
 # Writing entities, links and batches
@@ -155,9 +163,10 @@ class DecisionFilters(_DecisionFilters, _Paging):
     pass
 
 
-class PrecedentFilters(_DecisionFilters, total=False):
+class PrecedentFilters(_DecisionFilters, _Paging, total=False):
     inputs: Json | None
-    limit: int
+    match: Literal["close"] | None
+    prefix: bool
 
 
 class EntityFilters(_RecordFilters, _Paging, total=False):
@@ -183,6 +192,7 @@ class SettingsChanges(TypedDict, total=False):
     auto_accept: Sequence[str]
     refuse_credentials: bool
     retention_days: int | None
+    abbreviations: Mapping[str, str]
 
 
 class MemberChanges(TypedDict, total=False):

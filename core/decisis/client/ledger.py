@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from decisis.model.imports import ImportReport, ItemResult
     from decisis.model.orgs import Me
     from decisis.model.plugin_info import Captured, PluginInfo
-    from decisis.model.precedents import Hit
+    from decisis.model.precedents import Hits, Related
     from decisis.model.queries import Page
     from decisis.model.trail.entries import AuditEntry
     from decisis.plugin.importers import Finding
@@ -89,11 +89,18 @@ class Ledger:
 
     def precedents(
         self, text: str | None = None, **query: Unpack[keywords.PrecedentFilters]
-    ) -> list[Hit]:
-        """The decisions most worth reading: by `text`, `subject` or `inputs`, with filters."""
+    ) -> Hits:
+        """List the decisions most worth reading: by `text`, `subject` or `inputs`, with filters."""
         from decisis.ledger.records.precedents import find_precedents
+        from decisis.model.precedents import Hits
 
-        return self._run(find_precedents, text=text, **query).items
+        return Hits(self._run(find_precedents, text=text, **query))
+
+    def related(self, /, **draft: Unpack[keywords.RelatedFields]) -> list[Related]:
+        """List up to three decisions on the same matter as a draft. Nothing is written."""
+        from decisis.ledger.records.related import find_related
+
+        return self._run(find_related, **draft).items
 
     def decision(self, reference: str) -> Decision:
         from decisis.ledger.records.queries import get_decision

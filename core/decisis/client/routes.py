@@ -20,6 +20,7 @@ from decisis.ledger.records import (
     precedents,
     queries,
     recording,
+    related,
     supersession,
 )
 from decisis.ledger.runtime.unit_of_work import UseCase
@@ -68,6 +69,7 @@ ROUTES = (
     Route("POST", "/decisions/{id}/assessments", lifecycle.assess_decision, creates=True),
     Route("GET", "/decisions/{id}/chain", supersession.get_chain),
     Route("POST", "/precedents", precedents.find_precedents),
+    Route("POST", "/related", related.find_related),
     Route("POST", "/entities", entities.create_entity, creates=True),
     Route("GET", "/entities", queries.list_entities),
     Route("GET", "/entities/{id}", queries.get_entity),

@@ -84,7 +84,8 @@ class ImportRun:
 
     def _item(self, found: Found) -> ImportItem:
         model = _DRAFTS[found.kind]
-        draft: Any = parse(model, dict(found.fields))
+        source = {"source": _printable(found.source)} if found.source else {}
+        draft: Any = parse(model, (source if found.kind == "decision" else {}) | dict(found.fields))
         narrow = draft.scope not in (None, "org", "public")
         if self._scope and found.kind != "link" and (not narrow or self._scope == PRIVATE):
             draft = draft.model_copy(update={"scope": self._scope})

@@ -121,6 +121,7 @@ class DecisionDraft(Model):
     paths: Paths = Field([], description="Globs of the files that it governs.")
     session: Reference | None = Field(None, description="By default, your open session.")
     metadata: JsonObject = NO_KEYS
+    source: Reference | None = Field(None, description="The file or commit that it came from.")
 
     def all_options(self) -> list[Option]:
         """The options, with those that `chosen` and `rejected` stand for."""
@@ -159,6 +160,7 @@ class Amendment(Model):
     tags: Tags | None = None
     paths: Paths | None = None
     metadata: JsonObject | None = None
+    source: Reference | None = None
 
     @model_validator(mode="after")
     def _keeps_a_reason(self) -> Self:
@@ -219,6 +221,9 @@ class Decision(Model):
     paths: list[str] = NO_ITEMS
     session: str | None = None
     metadata: dict[str, Any] = NO_KEYS
+    source: str | None = Field(
+        None, description="If imported: its file's path from the repository's root, or its commit."
+    )
     author: str
     agent: str | None = None
     decided_at: datetime

@@ -2,13 +2,20 @@
 
 from abc import abstractmethod
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import Field
 
+from decisis.model import limits
 from decisis.model.base import Model
 from decisis.model.decisions import Category
-from decisis.model.fields import JsonObject
+from decisis.model.fields import JsonObject, Label
 from decisis.model.scopes import Role
+
+Abbreviations = Annotated[
+    dict[Label, Label],
+    Field(max_length=limits.LIST_ITEMS, description="What each stands for, in a search."),
+]
 
 
 class OrgSettings(Model):
@@ -20,6 +27,8 @@ class OrgSettings(Model):
     retention_days: int | None = Field(
         None, ge=1, le=36_500, description="Drop inputs, policies and conflicts after this long."
     )
+    # Left out when empty, so that a trail from before this setting replays to the same rows.
+    abbreviations: Abbreviations = Field({}, exclude_if=lambda value: not value)
 
 
 class PluginChoice(Model):

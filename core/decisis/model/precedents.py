@@ -1,29 +1,39 @@
-"""A request for precedents, and its hits."""
+"""A search for precedents and its hits, and what a search backend is given and gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from decisis.model import limits
 from decisis.model.base import Model
-from decisis.model.decisions import Decision
-from decisis.model.fields import JsonObject, Prose, Reference
-from decisis.model.queries import DecisionFilter
+from decisis.model.decisions import Decision, DecisionDraft
+from decisis.model.fields import AnyCase, JsonObject, Key, Prose, Reference, Text
+from decisis.model.queries import DecisionFilter, Page
+
+Match = Literal["close", "loose"]
+Stance = Literal["rejected_your_choice", "same_choice", "other_choice"]
 
 
 class PrecedentQuery(DecisionFilter):
-    """What is being decided. The filters of a list apply too, before the cut."""
+    """What is being decided. The filters of a list work too, before the limit is applied."""
 
     text: Prose | None = Field(None, description="The question that you face, in your own words.")
     subject: Reference | None = Field(
         None, description="Search by this record's words and evidence."
     )
     inputs: JsonObject | None = Field(
-        None, description="Search for decisions made in a like state."
+        None, description="Search for decisions that had similar inputs."
+    )
+    match: Annotated[Literal["close"], AnyCase] | None = Field(
+        None, description="`close` leaves out the loose hits."
+    )
+    prefix: bool = Field(
+        False, description="The last word may be unfinished, as in search-as-you-type."
     )
     limit: int = Field(10, ge=1, le=limits.PAGE_ITEMS)
+    cursor: Key | None = Field(None, description="The `next_cursor` of the page before.")
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -33,7 +43,7 @@ class PrecedentQuery(DecisionFilter):
 
 
 class Why(Model):
-    """Why a decision was offered."""
+    """Why a decision was found."""
 
     summary: str = Field(description="The reason in a line, for a person.")
     shares: dict[str, float] = Field(description="Each signal's share of the score.")
@@ -43,13 +53,104 @@ class Why(Model):
     far: list[str] = Field([], description="The inputs that differed.")
 
 
+class Excerpt(Model):
+    """The passage of a decision that best answers the query."""
+
+    text: str = Field(description="Plain text on one line, with … where it was cut.")
+    heading: str | None = Field(None, description="The heading or option that it stands under.")
+    highlights: list[tuple[int, int]] = Field(
+        [], description="Where each matched word starts and ends in `text`, in code points."
+    )
+
+
+class RejectedOption(Model):
+    """An option that a decision turned down."""
+
+    label: str
+    reason: str = Field(description="The option's cons or, if it has none, the decision's reason.")
+
+
 class Hit(Model):
     """A precedent."""
 
     decision: Decision
-    score: float
+    score: float = Field(description="Compares the hits of one answer, and nothing else.")
     why: Why
     via: list[str] = Field([], description="The superseded decisions that led to this one.")
+    match: Match = Field(
+        "close", description="`close` if it covers the query; `loose` if it only touches on it."
+    )
+    excerpt: Excerpt | None = None
+    rejected: list[RejectedOption] = Field(
+        default_factory=list, description="The options named in the query that it turned down."
+    )
+    duplicates: list[str] = Field(
+        default_factory=list, description="Other proposals that say exactly the same."
+    )
+
+
+class HitPage(Page[Hit]):
+    """Precedents, the close ones first."""
+
+    unknown: list[str] = Field(
+        [], description="The query's telling words that no visible decision holds."
+    )
+    corrections: dict[str, str] = Field(
+        {}, description="Each word of the query that was read as another, and that other."
+    )
+
+
+class Hits(list[Hit]):
+    """A list of precedents, with the `unknown`, `corrections` and `next_cursor` of its page."""
+
+    def __init__(self, page: HitPage) -> None:
+        super().__init__(page.items)
+        self.page = page
+        self.unknown, self.corrections = page.unknown, page.corrections
+        self.next_cursor = page.next_cursor
+
+
+class RelatedQuery(DecisionDraft):
+    """A decision that is about to be recorded. Only `question` is required."""
+
+    because: Text | None = None  # type: ignore[assignment]
+    exclude: list[Key] = Field(
+        [], max_length=limits.PAGE_ITEMS, description="Ids to leave out, such as its own."
+    )
+
+
+class Related(Model):
+    """A decision on the same matter as a draft, and how its choice compares."""
+
+    decision: Decision
+    stance: Stance
+    rejected: RejectedOption | None = Field(
+        None, description="With `rejected_your_choice`: that option, and why it was turned down."
+    )
+
+
+class Section(NamedTuple):
+    """One of a decision's texts."""
+
+    heading: str | None
+    text: str
+
+
+def sections(content: Mapping[str, Any]) -> Iterator[Section]:
+    """Yield the texts that a search reads, apart from the question."""
+    texts = [
+        (None, content.get("because")),
+        ("Outcome", content.get("outcome_summary")),
+        (None, content.get("body")),
+    ]
+    for option in content.get("options", ()):
+        parts = [option["label"], option.get("summary")]
+        parts += [*option.get("pros", ()), *option.get("cons", ())]
+        texts.append((f"Option: {option['label']}", "\n".join(filter(None, parts))))
+    exception = content.get("exception") or {}
+    texts += [("Exception", exception.get("kind")), ("Exception", exception.get("reason"))]
+    texts.append(("Tags", "\n".join(content.get("tags", ()))))
+    return (Section(heading, text) for heading, text in texts if text)
 
 
 class Document(NamedTuple):
@@ -59,16 +160,12 @@ class Document(NamedTuple):
     question: str
     text: str
     decided_on: date
+    """`date.min` for a date so far ahead that it must be a mistake."""
 
     @classmethod
     def of(cls, record_id: str, question: str, content: dict[str, Any], at: str) -> Self:
-        parts = [content.get(name) for name in ("because", "outcome_summary", "body")]
-        for option in content.get("options", ()):
-            parts += [option["label"], option.get("summary")]
-            parts += [*option.get("pros", ()), *option.get("cons", ())]
-        exception = content.get("exception") or {}
-        parts += [exception.get("kind"), exception.get("reason"), *content.get("tags", ())]
-        return cls(record_id, question, "\n".join(filter(None, parts)), date.fromisoformat(at[:10]))
+        text = "\n".join(section.text for section in sections(content))
+        return cls(record_id, question, text, date.fromisoformat(at[:10]))
 
 
 class DecisionSignals(NamedTuple):
@@ -81,7 +178,7 @@ class DecisionSignals(NamedTuple):
     """That of its latest assessment."""
     followers: int
     recent_followers: float
-    """Its followers, each fading with age."""
+    """The number of its followers, with older ones counting for less."""
 
 
 class Candidate(NamedTuple):
@@ -97,5 +194,5 @@ class Candidate(NamedTuple):
     same_question: bool = False
 
     def order(self) -> tuple[bool, float, str]:
-        """The key that sorts candidates best first."""
+        """Return the key that sorts candidates best first."""
         return not self.same_question, -self.score, self.id

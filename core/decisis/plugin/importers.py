@@ -24,6 +24,8 @@ class Found:
     fields: Mapping[str, Any]
     _: KW_ONLY
     kind: Literal["decision", "entity", "link"] = "decision"
+    source: str | None = None
+    """Where a decision's readers can find it: a path from the repository's root, or a commit."""
     warnings: Sequence[str] = ()
     keep: Sequence[str] = ()
     """Fields left as they are if the record is there already. A new `subject` is then linked."""

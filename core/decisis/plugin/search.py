@@ -1,12 +1,21 @@
 """The contract of a search backend."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol
 
 from decisis.model.precedents import Candidate, Document
 
-__all__ = ["Candidate", "Search", "SearchBackend"]
+__all__ = [
+    "Candidate",
+    "Highlight",
+    "JudgingBackend",
+    "JudgingSearch",
+    "Search",
+    "SearchBackend",
+    "TextQuery",
+]
 
 
 class Search(Protocol):
@@ -45,3 +54,60 @@ class SearchBackend(Protocol):
 
     def search(self, snapshots: Sequence[Any], text: str) -> Search:
         """Prepare to search the snapshots of the viewer's scopes, as if they were one."""
+
+
+class TextQuery(NamedTuple):
+    """The text to search for, and how to read it."""
+
+    text: str
+    """If it has several lines, the first is its question."""
+    abbreviations: Mapping[str, str] = MappingProxyType({})
+    """The org's own, each with what it stands for."""
+    prefix: bool = False
+    """Whether the last word may be unfinished."""
+
+
+class Highlight(NamedTuple):
+    """Where a word of the query stands in a text."""
+
+    start: int
+    end: int
+    word: str
+    """The query's word."""
+    weight: float
+    """How much that word tells, on any scale."""
+
+
+class JudgingSearch(Search, Protocol):
+    """A search that also says how well each match covers the query.
+
+    Its methods take the ids of candidates that `best` has returned. Like scores, their answers
+    depend on nothing but the query and what the snapshots hold.
+    """
+
+    @property
+    def unknown(self) -> Sequence[str]:
+        """The query's telling words that no decision holds."""
+
+    @property
+    def corrections(self) -> Mapping[str, str]:
+        """Each word of the query that was read as another, and that other."""
+
+    def coverage(self, decision_id: str) -> float:
+        """Rate how well the decision answers the query: 1 or more is close, in any store."""
+
+    def same_matter(self, decision_id: str) -> float:
+        """Rate how like the query's question its own is: 1 or more is the same matter."""
+
+    def highlights(self, decision_id: str, text: str) -> Sequence[Highlight]:
+        """Find the query's words in one of the decision's texts, in order."""
+
+    def best_passage(self, decision_id: str) -> int | None:
+        """Return the offset in `Document.text` of the passage closest in meaning, if known."""
+
+
+class JudgingBackend(SearchBackend, Protocol):
+    """A backend that judges its matches. For any other, the core estimates from the scores."""
+
+    def judge(self, snapshots: Sequence[Any], query: TextQuery) -> JudgingSearch:
+        """Prepare a search, as `search` does. The core calls this one instead."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from decisis.model import limits
@@ -74,6 +74,19 @@ class Source:
             used = (n for n in names if self.ledger.decisions(key_prefix=f"{n}/", limit=1).items)
             return next(used, names[0])
         return next(iter(names), None)
+
+    def locate(self, path: PurePath | str) -> str:
+        """Return a file's path from the repository's root, given that from the source's folder.
+
+        Outside a repository, the path starts with the source's `name`. Use it for `Found.source`.
+        """
+        return f"{self._prefix}{PurePath(path).as_posix()}"
+
+    @cached_property
+    def _prefix(self) -> str:
+        answer = _git(self._folder, "rev-parse", "--is-inside-work-tree", "--show-prefix")
+        inside, _, prefix = answer.partition("\n")
+        return prefix if inside == "true" else f"{self.name}/"
 
     @property
     def _folder(self) -> Path:

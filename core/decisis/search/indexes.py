@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from decisis.model.errors import DecisisError, Unavailable
 from decisis.model.precedents import Candidate
-from decisis.plugin.search import Search, SearchBackend
+from decisis.plugin.search import JudgingBackend, JudgingSearch, SearchBackend, TextQuery
+from decisis.search.estimates import EstimatedSearch, NoMatches
 from decisis.search.index_folders import Checkpoint, Folders, Indexed, seal
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
@@ -21,7 +22,7 @@ KNOWN_ORGS = 4_096
 
 
 class _Prepared(NamedTuple):
-    search: Search
+    search: JudgingSearch
     newest: date
 
 
@@ -42,6 +43,11 @@ class IndexQuery:
     def newest(self) -> date:
         """The day of the newest decision that was searched."""
         return self._prepared.newest if self._prepared else date.min
+
+    @property
+    def judge(self) -> JudgingSearch:
+        """The search that found the candidates, which can say more about them."""
+        return self._prepared.search if self._prepared else EstimatedSearch(NoMatches())
 
     def best(self, limit: int, among: Collection[str] | None = None) -> Sequence[Candidate]:
         if self._prepare is None:
@@ -65,18 +71,26 @@ class Indexes:
         self._database = database
         self._folder = folder
         self._backend = backend
+        # Not isinstance: it would read `version`, which may load a model.
+        self._judging = cast(JudgingBackend, backend) if hasattr(backend, "judge") else None
         self._checkpoints: OrderedDict[str, Checkpoint] = OrderedDict()
         self._snapshots: OrderedDict[tuple[str, str], _Opened] = OrderedDict()
         self._lock = threading.Lock()
 
-    def search(self, reader: Reader, text: str) -> IndexQuery:
+    def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery:
         """Search the viewer's scopes, having indexed all that was acknowledged before now."""
 
         def prepare(rebuild: bool) -> _Prepared:
             opened = None if rebuild else self._current(reader)
             if opened is None:
                 opened = self._open(reader.viewer.org, reader.viewer.audiences, rebuild=rebuild)
-            search = self._backend.search([scope.snapshot for scope in opened], text)
+            snapshots = [scope.snapshot for scope in opened]
+            if self._judging:
+                # The org's abbreviations are among its settings, which only members may read.
+                abbreviations = reader.settings.abbreviations if reader.viewer.role else {}
+                search = self._judging.judge(snapshots, TextQuery(text, abbreviations, prefix))
+            else:
+                search = EstimatedSearch(self._backend.search(snapshots, text))
             return _Prepared(search, max((s.indexed.newest for s in opened), default=date.min))
 
         return IndexQuery(prepare if text else None)

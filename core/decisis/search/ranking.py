@@ -1,4 +1,4 @@
-"""How a match, the graph and a decision's record add up to a score, and to a reason for it.
+"""Adds a decision's text match, links and history up to a score, and explains that score.
 
 The best match's text is worth 1. The first four weights were fitted, as docs/search.md says; the
 others are judgements.
@@ -13,6 +13,8 @@ from decisis.model.precedents import Candidate, DecisionSignals, Why
 FOLLOWED_BY_MATCHES, FOLLOWS_MATCHES, FOLLOWERS, RECENCY = 0.5, 0.25, 0.7, 0.7
 SUBJECT, EVIDENCE, SUBJECT_TYPE, TURNED_OUT_WELL = 0.8, 1.2, 0.15, 0.15
 SAME_QUESTION = 15.0  # more than all the rest together, even when discounted
+NAMED = 30.0  # likewise, and more than the same question too
+CLOSE_INPUTS = 0.5
 CONFIDENCE = {"high": 0.003, "medium": 0.002, None: 0.001}  # self-reported, so it only breaks ties
 DISCOUNTS = {
     "proposed": 0.9,
@@ -25,7 +27,7 @@ DISCOUNTS = {
 FAIR_MATCH = 1.0
 """A best match that is weaker than this is worth less than 1."""
 VOTERS = 10
-NAMED = 6
+LISTED = 6
 _TURNED_OUT = {"good": "turned out well", "mixed": "had mixed results", "bad": "turned out badly"}
 
 
@@ -35,78 +37,95 @@ class QuerySignals:
 
     match: Candidate | None = None
     voters: list[float] = field(default_factory=list)
-    """How well each of the best matches that follow it matched."""
+    """The strength of each of the best matches that follows this decision."""
     leaders: list[float] = field(default_factory=list)
-    """And each of those that it follows."""
+    """The strength of each of the best matches that this decision follows."""
     evidence: Sequence[str] = ()
     same_subject: bool = False
     same_subject_type: bool = False
-    likeness: float = 0.0
-    """How like the query's `inputs` its own were, up to 1."""
+    similarity: float = 0.0
+    """How similar its inputs are to the query's, up to 1."""
+    named: bool = False
+    """Whether the query gives its id, key or ADR number."""
+    coverage: float = 0.0
+    """How well its text answers the query's: 1 or more is close."""
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it covers the query. Being cited, recent or popular never makes it so."""
+        return bool(
+            self.named
+            or (self.match and self.match.same_question)
+            or self.coverage >= 1
+            or self.same_subject
+            or self.evidence
+            or self.similarity >= CLOSE_INPUTS
+        )
 
 
 def freshness(days_old: float) -> float:
-    """A half after nine months, and a quarter after eight years."""
+    """Weigh a decision by its age: a half after nine months, a quarter after eight years."""
     return float((1 + days_old / 30) ** -0.3)
 
 
 def fading(days_old: float) -> float:
-    """What a follower of this age still counts for."""
+    """Weigh a follower by its age: a half after 500 days."""
     return 1 / (1 + days_old / 500)
 
 
-def is_merely_popular(bearing: QuerySignals, standing: DecisionSignals) -> bool:
-    """It shares nothing with the query, and the matches are a small part of its following."""
-    related = bearing.match or bearing.evidence or bearing.same_subject or bearing.likeness
-    return not related and 3 * _votes(bearing.voters) < standing.followers
+def is_merely_popular(signals: QuerySignals, facts: DecisionSignals) -> bool:
+    """Tell whether only its followers bring it in, and few of those are among the matches."""
+    related = signals.match or signals.evidence or signals.same_subject or signals.similarity
+    return not (related or signals.named) and 3 * _votes(signals.voters) < facts.followers
 
 
-def closeness(bearing: QuerySignals, best: float) -> float:
-    """The score so far, before the decision's standing is known."""
-    return sum((_direct(bearing, best) | _linked(bearing)).values()) + bearing.likeness
+def relevance(signals: QuerySignals, best: float) -> float:
+    """Sum the parts of the score that depend on the query alone."""
+    return sum((_direct(signals, best) | _linked(signals)).values()) + signals.similarity
 
 
-def parts(bearing: QuerySignals, standing: DecisionSignals, best: float) -> dict[str, float]:
-    """The score, signal by signal. `best` is the score of the query's best match."""
-    found = _direct(bearing, best)
-    # A decision's standing counts only as far as it bears on the query.
+def parts(signals: QuerySignals, facts: DecisionSignals, best: float) -> dict[str, float]:
+    """Return the score, signal by signal. `best` is the score of the query's best match."""
+    found = _direct(signals, best)
+    # Age, followers and assessments count only as far as the decision matches the query.
     weight = sqrt(min(sum(found.values()), 1))
-    found |= _linked(bearing) | {
-        "followers": weight * FOLLOWERS * _saturating(standing.recent_followers, 3),
-        "recency": weight * RECENCY * freshness(standing.days_old),
-        "subject_type": weight * SUBJECT_TYPE * bearing.same_subject_type,
-        "assessment": weight * TURNED_OUT_WELL * (standing.rating == "good"),
-        "confidence": weight * CONFIDENCE.get(standing.confidence, 0),
+    found |= _linked(signals) | {
+        "followers": weight * FOLLOWERS * _saturating(facts.recent_followers, 3),
+        "recency": weight * RECENCY * freshness(facts.days_old),
+        "subject_type": weight * SUBJECT_TYPE * signals.same_subject_type,
+        "assessment": weight * TURNED_OUT_WELL * (facts.rating == "good"),
+        "confidence": weight * CONFIDENCE.get(facts.confidence, 0),
     }
-    discount = DISCOUNTS.get(standing.status, 1) * DISCOUNTS.get(standing.rating or "", 1)
+    discount = DISCOUNTS.get(facts.status, 1) * DISCOUNTS.get(facts.rating or "", 1)
     scored = {signal: part * discount for signal, part in found.items() if part}
-    # Undiscounted: what went badly in this very state is the precedent to read.
-    return scored | {"inputs": bearing.likeness} if bearing.likeness else scored
+    # Not discounted: a decision that went badly with these very inputs is the one to read.
+    return scored | {"inputs": signals.similarity} if signals.similarity else scored
 
 
 def why(
-    bearing: QuerySignals,
-    standing: DecisionSignals,
+    signals: QuerySignals,
+    facts: DecisionSignals,
     scored: dict[str, float],
     close: list[str],
     far: list[str],
 ) -> Why:
-    words = list(dict.fromkeys(bearing.match.words)) if bearing.match else []
+    words = list(dict.fromkeys(signals.match.words)) if signals.match else []
     reasons = {
+        "is named in the query": signals.named,
         "asks the same question": "same_question" in scored,
-        "is about the same subject": bearing.same_subject,
-        f"shares {_count(len(bearing.evidence), 'piece')} of evidence": bearing.evidence,
+        "is about the same subject": signals.same_subject,
+        f"shares {_count(len(signals.evidence), 'piece')} of evidence": signals.evidence,
         f"matches {_some(words)}": words and "same_question" not in scored,
         "is close in meaning": scored.get("meaning", 0) > scored.get("text", 0),
         f"close in {_some(close)}": close,
         f"far in {_some(far)}": far,
-        "is about the same kind of subject": bearing.same_subject_type,
-        f"followed by {len(bearing.voters)} of the best matches": bearing.voters,
-        f"followed by {_count(standing.followers, 'decision')}{' in all' * bool(bearing.voters)}": (
-            standing.followers > len(bearing.voters)
+        "is about the same kind of subject": signals.same_subject_type,
+        f"followed by {len(signals.voters)} of the best matches": signals.voters,
+        f"followed by {_count(facts.followers, 'decision')}{' in all' * bool(signals.voters)}": (
+            facts.followers > len(signals.voters)
         ),
-        f"follows {len(bearing.leaders)} of the best matches": bearing.leaders,
-        _TURNED_OUT.get(standing.rating or "", ""): standing.rating,
+        f"follows {len(signals.leaders)} of the best matches": signals.leaders,
+        _TURNED_OUT.get(facts.rating or "", ""): facts.rating,
     }
     total = sum(scored.values())
     shares = {
@@ -117,34 +136,35 @@ def why(
         or "has inputs of the same kind",
         shares={name: share for name, share in shares.items() if share},
         words=words,
-        evidence=list(bearing.evidence),
+        evidence=list(signals.evidence),
         close=close,
         far=far,
     )
 
 
-def _direct(bearing: QuerySignals, best: float) -> dict[str, float]:
-    match = bearing.match or Candidate("", 0.0)
+def _direct(signals: QuerySignals, best: float) -> dict[str, float]:
+    match = signals.match or Candidate("", 0.0)
     return {
+        "named": NAMED * signals.named,
         "same_question": SAME_QUESTION * match.same_question,
         "text": (match.score - match.meaning) / best,
         "meaning": match.meaning / best,
-        "subject": SUBJECT * bearing.same_subject,
-        "evidence": EVIDENCE * _saturating(len(bearing.evidence), 1),
+        "subject": SUBJECT * signals.same_subject,
+        "evidence": EVIDENCE * _saturating(len(signals.evidence), 1),
     }
 
 
-def _linked(bearing: QuerySignals) -> dict[str, float]:
-    if not (bearing.voters or bearing.leaders):
+def _linked(signals: QuerySignals) -> dict[str, float]:
+    if not (signals.voters or signals.leaders):
         return {}
     return {
-        "followed_by_matches": FOLLOWED_BY_MATCHES * _saturating(_votes(bearing.voters), 1),
-        "follows_matches": FOLLOWS_MATCHES * _saturating(_votes(bearing.leaders), 1),
+        "followed_by_matches": FOLLOWED_BY_MATCHES * _saturating(_votes(signals.voters), 1),
+        "follows_matches": FOLLOWS_MATCHES * _saturating(_votes(signals.leaders), 1),
     }
 
 
 def _votes(strengths: list[float]) -> float:
-    """Cubed, so that one strong match outweighs several weak ones."""
+    """Sum the cubes, so that one strong match outweighs several weak ones."""
     return sum(strength**3 for strength in strengths)
 
 
@@ -153,8 +173,8 @@ def _saturating(amount: float, half: float) -> float:
 
 
 def _some(names: list[str]) -> str:
-    rest = len(names) - NAMED
-    return ", ".join(names[:NAMED]) + f" and {rest} more" * (rest > 0)
+    rest = len(names) - LISTED
+    return ", ".join(names[:LISTED]) + f" and {rest} more" * (rest > 0)
 
 
 def _count(number: int, noun: str) -> str:

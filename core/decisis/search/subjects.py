@@ -1,4 +1,4 @@
-"""What a record says to a search for its precedents: its words, and the decisions around it."""
+"""Searching by a record: its words, the decisions about it, and those that share its evidence."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decisis.model.vocabulary import ABOUT, DERIVED_FROM, RELATES_TO
 from decisis.store.read.reader import Reader
 
-_BEARING_ON = (DERIVED_FROM, RELATES_TO, "validates", "debunks")
+_EVIDENCE_RELATIONS = (DERIVED_FROM, RELATES_TO, "validates", "debunks")
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Subject:
     """The records that rest on its evidence, and on which pieces."""
 
     def related(self) -> list[str]:
-        """The records that it brings to a search, the most closely tied first."""
+        """List the decisions about it, then the records that share the most evidence with it."""
         return sorted(
             self.decided_by | self.evidence.keys(),
             key=lambda id_: (id_ not in self.decided_by, -len(self.evidence.get(id_, ())), id_),
@@ -28,15 +28,17 @@ class Subject:
 
 
 def read(reader: Reader, id_: str) -> Subject:
-    """A decision stands for its own subject, if it has one: its precedents are about that."""
+    """Load a subject. For a decision that has a subject of its own, use the decisions on that."""
     words, about = "", id_
     for entity in reader.entities([id_]):
         words = "" if entity.erased else f"{entity.title}\n{entity.body or ''}"
     for decision in reader.decisions([id_]):
         words = "" if decision.erased else f"{decision.question}\n{decision.because}"
         about = decision.subject or id_
-    pieces = {id_} | {edge.source for edge in reader.incoming([id_], _BEARING_ON)}
-    pieces |= {edge.target for edge in reader.outgoing([id_]) if edge.relation in _BEARING_ON}
+    pieces = {id_} | {edge.source for edge in reader.incoming([id_], _EVIDENCE_RELATIONS)}
+    pieces |= {
+        edge.target for edge in reader.outgoing([id_]) if edge.relation in _EVIDENCE_RELATIONS
+    }
     evidence = defaultdict(set)
     for edge in reader.incoming(pieces, [DERIVED_FROM]):
         evidence[edge.source].add(edge.target)
@@ -49,7 +51,7 @@ def read(reader: Reader, id_: str) -> Subject:
 
 
 def about_a(reader: Reader, type_: str | None, decisions: Collection[str]) -> set[str]:
-    """Those of `decisions` whose subject is of this type."""
+    """Return those of `decisions` whose subject is of this type."""
     edges = [edge for edge in reader.outgoing(decisions) if edge.relation == ABOUT] if type_ else []
     subjects = reader.summaries({edge.target for edge in edges})
     return {edge.source for edge in edges if subjects[edge.target].type == type_}

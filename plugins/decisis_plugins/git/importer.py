@@ -92,7 +92,7 @@ def _records(
         "subject": f"commit:{commit.hash}",
         "paths": paths,
     }
-    keep = [*_REWRITTEN]
+    keep = [*_REWRITTEN, "source"]
     for name in ("supersedes", "follows"):
         fields[name] = []
         for text in (text for value in decision.all(name) for text in _several(value)):
@@ -107,7 +107,9 @@ def _records(
         kind="entity",
         supporting=True,
     )
-    yield Found(origin, fields, warnings=warnings, keep=list(dict.fromkeys(keep)))
+    yield Found(
+        origin, fields, source=commit.hash, warnings=warnings, keep=list(dict.fromkeys(keep))
+    )
 
 
 def _several(value: str) -> list[str]:

@@ -3,7 +3,7 @@
 import pytest
 
 from decisis import Invalid, NotFound
-from decisis.ledger.records import precedents
+from decisis.search import gathering
 from support.search import answers, ids, record_alike
 
 CLEAR = {"because": "So.", "decided_at": "2025-01-01"}
@@ -100,7 +100,7 @@ def test_a_decision_that_is_not_in_force_is_shown_as_such_after_one_that_is(ledg
 
 
 def test_filters_apply_before_the_cut(ledger, monkeypatch):
-    monkeypatch.setattr(precedents, "CANDIDATES", 4)
+    monkeypatch.setattr(gathering, "CANDIDATES", 4)
     for n in range(40):
         ledger.record(question=f"Queue {n}?", because="Queue.")
     weak = {"question": "Who is on call?", "because": "The queue " + "is long " * 30}

@@ -27,7 +27,7 @@ def precedents(text: tuple[str, ...], state: tuple[str, ...], **options: Any) ->
     query = given(
         text=" ".join(text) if text else None, inputs=inputs.pairs(state) or None, **options
     )
-    answer(ledger().precedents(**query), formatting.hits)
+    answer(ledger().precedents(**query).page, lambda page: formatting.hits(page.items))
 
 
 @command("list")

@@ -160,6 +160,7 @@ examples:
     get_chain: {id: "decision:orders-queue"}
     list_decisions: {status: [accepted], limit: 20}
     find_precedents: {text: queue for invoices, limit: 5}
+    find_related: {question: "Which queue carries orders?", chosen: Kafka}
     write_batch:
       decisions:
         - {key: retries, question: "Retry a failed event?", because: Ops asked., chosen: Thrice}
@@ -228,6 +229,7 @@ examples:
       recorded_at: *now
       approval: {by: alice, at: *now, digest: 9f2c…, automatic: false, current: true}
       assessments: []
+      source: null
       erased: false
     Entity:
       {id: ref-3n8c5w2rj6ya1d4f, type: reference, key: postmortem, scope: org, status: null,

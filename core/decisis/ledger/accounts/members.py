@@ -10,7 +10,7 @@ from decisis.model import limits
 from decisis.model.base import Model, quoted
 from decisis.model.errors import Conflict, NotFound
 from decisis.model.ids import new_id
-from decisis.model.orgs import Member, OrgSettings, Team
+from decisis.model.orgs import Abbreviations, Member, OrgSettings, Team
 from decisis.model.queries import Items
 from decisis.model.scopes import Name, Role, scope_of, team_audience
 from decisis.model.trail import operations as ops
@@ -45,6 +45,8 @@ class MemberChange(Named):
 
 class SettingsChange(OrgSettings):
     """The settings to change. One that is absent is left as it is."""
+
+    abbreviations: Abbreviations = {}
 
 
 @reads

@@ -70,6 +70,7 @@ class DecisionData(Model):
     tags: Tags = NO_ITEMS
     paths: Paths = NO_ITEMS
     metadata: JsonObject = NO_KEYS
+    source: Text | None = None
 
 
 class DecisionDetail(Model):

@@ -8,7 +8,7 @@ from sqlalchemy import func, literal_column, select
 
 from decisis.model.precedents import DecisionSignals
 from decisis.model.queries import DecisionFilter
-from decisis.model.vocabulary import FOLLOWS_PRECEDENT
+from decisis.model.vocabulary import DECISION, FOLLOWS_PRECEDENT
 from decisis.store.db.dialects import JsonString, among, json_at
 from decisis.store.read import filters
 from decisis.store.read.reader import Reader
@@ -36,7 +36,7 @@ _FOLLOWED = select(LINKS.c.source, LINKS.c.target).where(
 
 
 def followed(reader: Reader, ids: Collection[str]) -> list[tuple[str, str]]:
-    """Each of these decisions with each precedent that it follows."""
+    """Return a pair for each precedent that one of these decisions follows."""
     rows = reader.fetch(_FOLLOWED, ids=ids) if ids else []
     return sorted({(source, target) for source, target in rows})
 
@@ -44,7 +44,7 @@ def followed(reader: Reader, ids: Collection[str]) -> list[tuple[str, str]]:
 def of(
     reader: Reader, ids: Collection[str], newest: date, fading: Callable[[float], float]
 ) -> dict[str, DecisionSignals]:
-    """For those of `ids` that are visible decisions and not erased. Age is counted to `newest`."""
+    """Load the signals of the visible, unerased decisions in `ids`. Age counts up to `newest`."""
     if not ids:
         return {}
 
@@ -64,7 +64,14 @@ def of(
 
 
 def passing_or_superseded(reader: Reader, wanted: DecisionFilter) -> set[str]:
-    """The decisions that pass the filter, and those whose successors might."""
+    """Return the decisions that pass the filter, and those whose successors might."""
     each = (wanted, DecisionFilter(status=["superseded"]))
     statements = (select(_record.id).where(*filters.on_decisions(reader, one)) for one in each)
     return {id_ for statement in statements for (id_,) in reader.fetch(statement)}
+
+
+def keys_containing(reader: Reader, text: str) -> list[tuple[str, str]]:
+    """Return the id and key of each decision whose key contains `text`."""
+    holding = _record.key.contains(text, autoescape=True)
+    statement = select(_record.id, _record.key).where(_record.type == DECISION, holding)
+    return sorted((id_, key) for id_, key in reader.fetch(statement))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 from sqlalchemy import bindparam, select
 
@@ -14,11 +15,12 @@ from decisis.store.db.rows import ORG, Rows
 from decisis.store.tables import records, trail
 
 CHUNK = 2_000
+FURTHEST_AHEAD = timedelta(days=31)
 _REWORDING = (ops.CreateDecision.op, ops.AmendDecision.op)
 _LEAVING = (ops.Move.op, ops.Erase.op)
-_WORDS = select(records.c.id, records.c.title, records.c.content, records.c.at).where(
-    records.c.org == ORG, ~records.c.erased, records.c.audience == bindparam("audience")
-)
+_WORDS = select(
+    records.c.id, records.c.title, records.c.content, records.c.at, records.c.recorded_at
+).where(records.c.org == ORG, ~records.c.erased, records.c.audience == bindparam("audience"))
 
 
 @dataclass
@@ -84,4 +86,7 @@ def documents(rows: Rows, audience: str, ids: Collection[str]) -> Iterator[Docum
     ordered, some = sorted(ids), _WORDS.where(among(records.c.id, "ids")).order_by(records.c.id)
     for start in range(0, len(ordered), CHUNK):
         for row in rows.run(some, audience=audience, ids=ordered[start : start + CHUNK]).all():
-            yield Document.of(row.id, row.title, row.content, row.at)
+            document = Document.of(row.id, row.title, row.content, row.at)
+            # Ages count from the newest decision, so a mistyped year would age all the others.
+            ahead = document.decided_on - date.fromisoformat(row.recorded_at[:10])
+            yield document._replace(decided_on=date.min) if ahead > FURTHEST_AHEAD else document

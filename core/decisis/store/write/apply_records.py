@@ -141,7 +141,8 @@ def _new(entry: Entry, audience: str, title: str, content: dict[str, Any]) -> Re
 
 def _content_digest(record: Record) -> str:
     """Of a decision's words. Ids are left out, since the digest would betray a hidden one."""
-    return digest(record["content"] | {"question": record["title"], "decided_at": record["at"]})
+    words = {name: value for name, value in record["content"].items() if name != "source"}
+    return digest(words | {"question": record["title"], "decided_at": record["at"]})
 
 
 def _approval(record: Record, entry: Entry, *, automatic: bool) -> dict[str, Any]:

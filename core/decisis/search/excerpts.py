@@ -1,0 +1,101 @@
+"""Choosing the passage of a decision to show with its hit."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from decisis.model.decisions import Decision
+from decisis.model.precedents import Excerpt, Section, sections
+from decisis.plugin.search import Highlight
+
+WIDTH, LEAD = 280, 60
+"""An excerpt's length in characters, and how many of them come before its first matched word."""
+SEARCHED = 100_000
+"""How many characters of a decision are searched for a passage."""
+
+_FIELDS = {"because", "outcome_summary", "body", "options", "exception", "tags"}
+_HEADING = re.compile(r"^#{1,6} +(.{1,200})\n?", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?:][ \n]|\n\n|\n *[-*|] |。")
+_MARKUP = re.compile(r"\*\*|`+|!?\[(?=[^\[\]]{0,200}\]\()|\]\([^()\s]{0,500}\)|\\(?=[^\w\s])")
+
+Highlighter = Callable[[str], Sequence[Highlight]]
+
+
+class _Passage(NamedTuple):
+    weight: float
+    section: Section
+    start: int
+
+
+def choose(decision: Decision, highlight: Highlighter, offset: int | None) -> Excerpt:
+    """Return the passage with the most telling words of the query; of equals, the earliest.
+
+    When only the question has any, return the passage at `offset` of the text, or the reason.
+    """
+    parts = list(_parts(decision))
+    in_question = {found.word for found in highlight(decision.question[:SEARCHED])}
+    passages = [
+        passage
+        for _, section in parts
+        for passage in _passages(section, highlight(section.text), in_question)
+    ]
+    if passages:
+        _, section, first = max(passages, key=lambda passage: passage.weight)
+    else:
+        begins, section = [part for part in parts if part[0] <= (offset or 0) or part == parts[0]][
+            -1
+        ]
+        first = max((offset or 0) - begins, 0)
+    text = _cut(section.text, first)
+    spans = [(found.start, found.end) for found in highlight(text)]
+    return Excerpt(text=text, heading=section.heading, highlights=spans)
+
+
+def _parts(decision: Decision) -> Iterator[tuple[int, Section]]:
+    """Split the decision's texts at Markdown headings, and yield each part with its offset."""
+    offset = 0
+    for heading, text in sections(decision.model_dump(include=_FIELDS)):
+        start, searched = 0, text[: SEARCHED - offset]
+        # The first text is the reason, which is kept whole so that there is always one part.
+        for found in _HEADING.finditer(searched) if offset else ():
+            if searched[start : found.start()].strip():
+                yield offset + start, Section(heading, searched[start : found.start()])
+            heading, start = _plain(found[1]), found.end()
+        if searched[start:].strip() or not offset:
+            yield offset + start, Section(heading, searched[start:])
+        if (offset := offset + len(text) + 1) >= SEARCHED:
+            return
+
+
+def _passages(
+    section: Section, highlights: Sequence[Highlight], in_question: set[str]
+) -> Iterator[_Passage]:
+    """Weigh the passage that starts at each matched word. Words of the question count for less,
+    since the reader has seen those."""
+    for at, first in enumerate(highlights):
+        weights = {}
+        for found in highlights[at : at + 20]:
+            if found.end - first.start <= WIDTH - LEAD:
+                weights[found.word] = found.weight * (0.5 if found.word in in_question else 1)
+        yield _Passage(round(sum(weights.values()), 6), section, first.start)
+
+
+def _cut(text: str, first: int) -> str:
+    """Cut about WIDTH characters around `first`: from its sentence's start, if that is near."""
+    start = 0
+    if len(text) > WIDTH and first:
+        earliest = max(first - LEAD, 0)
+        ends = [found.end() for found in _SENTENCE_END.finditer(text, earliest, first)]
+        start = ends[-1] if ends else (earliest and text.find(" ", earliest, first) + 1) or earliest
+        lead = "…" if start and not ends else ""
+    else:
+        lead = ""
+    end = start + WIDTH
+    if end >= len(text.rstrip()):
+        return lead + _plain(text[start:])
+    end = max(text.rfind(" ", end - LEAD, end), 0) or end
+    return f"{lead}{_plain(text[start:end])}…"
+
+
+def _plain(markdown: str) -> str:
+    return " ".join(_MARKUP.sub("", markdown).split())

@@ -1,0 +1,154 @@
+"""Gathering candidates from the index and the graph, and ranking them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from decisis.model.precedents import DecisionSignals, PrecedentQuery
+from decisis.model.queries import DecisionFilter
+from decisis.search import names, ranking, subjects, successors
+from decisis.search.indexes import Indexes
+from decisis.search.ranking import QuerySignals
+from decisis.search.similar_inputs import InputSimilarity
+from decisis.store.read import listing, ranking_facts
+from decisis.store.read.reader import Reader
+
+CANDIDATES = 24
+_FILTERS = DecisionFilter.model_fields.keys() - {"subject"}
+_WORDING = {"question", "because", "options", "body", "paths", "subject", "inputs", "supersedes"}
+
+
+class ScoredHit(NamedTuple):
+    id: str
+    matched: str
+    """The decision that matched the query: this one, or one that it superseded."""
+    score: float
+    parts: dict[str, float]
+    signals: QuerySignals
+    facts: DecisionSignals
+    via: list[str]
+    duplicates: list[str]
+
+    def order(self) -> tuple[bool, float, str, list[str]]:
+        return not self.signals.is_close, -self.score, self.id, self.via
+
+
+class PrecedentSearch:
+    """One query, whose references are already resolved to ids."""
+
+    def __init__(self, reader: Reader, indexes: Indexes, query: PrecedentQuery) -> None:
+        self._reader, self._query = reader, query
+        self._subject = (
+            subjects.read(reader, query.subject) if query.subject else subjects.Subject()
+        )
+        self._named = names.named_in(reader, query.text or "")
+        self._related = [*self._named, *self._subject.related()]
+        self.inputs = None if query.inputs is None else InputSimilarity(reader, query.inputs)
+        self.text = f"{query.text or ''}\n{self._subject.words}".strip()
+        self.index = indexes.search(reader, self.text, prefix=query.prefix and not query.subject)
+        filters = {name: value for name in _FILTERS if (value := getattr(query, name))}
+        self._filter = DecisionFilter.model_construct(**filters) if filters else None
+
+    def best(self, wanted: int) -> list[ScoredHit]:
+        """Return the best hits, widening the search until enough of them pass the filters."""
+        for size, among in self._widths(wanted):
+            signals, best, more = self._gather(size, among)
+            hits = self._rank(signals, best)
+            if self._filter:
+                passing = listing.matching(self._reader, [hit.id for hit in hits], self._filter)
+                hits = [hit for hit in hits if hit.id in passing]
+            hits = self._without_duplicates(hits)
+            if len(hits) >= wanted or not more:
+                break
+        return hits[:wanted]
+
+    def _widths(self, wanted: int) -> Iterator[tuple[int, set[str] | None]]:
+        """Yield how many candidates to take on each try, and which decisions to take them from.
+
+        Most filters pass enough of the best matches. For the rest, search within what passes.
+        """
+        size, among = max(CANDIDATES, 2 * wanted), None
+        yield size, None
+        if self._filter:
+            yield 8 * size, None
+            among = ranking_facts.passing_or_superseded(self._reader, self._filter)
+        for step in count(1):
+            yield size * 4**step, among
+
+    def _gather(
+        self, size: int, among: Collection[str] | None
+    ) -> tuple[dict[str, QuerySignals], float, bool]:
+        """Return the most relevant candidates, the best match's score, and if there may be more."""
+        found = self.index.best(size, among)
+        matches = {match.id: match for match in found if match.id != self._query.subject}
+        best = max([ranking.FAIR_MATCH, *(match.score for match in matches.values())])
+        gathered = defaultdict(QuerySignals, {id_: QuerySignals(m) for id_, m in matches.items()})
+        strengths = {id_: matches[id_].score / best for id_ in list(matches)[: ranking.VOTERS]}
+        for follower, precedent in ranking_facts.followed(self._reader, matches):
+            if follower in strengths:
+                gathered[precedent].voters.append(strengths[follower])
+            if precedent in strengths:
+                gathered[follower].leaders.append(strengths[precedent])
+        related = [id_ for id_ in self._related if among is None or id_ in among]
+        similar = self.inputs.best(size, among) if self.inputs else []
+        gathered |= {i: QuerySignals() for i in (*related[:size], *similar) if i not in gathered}
+        gathered.pop(self._query.subject or "", None)
+
+        if unscored := gathered.keys() - matches.keys():
+            for match in self.index.best(len(unscored), unscored):
+                gathered[match.id].match = match
+        same_type = subjects.about_a(self._reader, self._subject.type, gathered)
+        judge = self.index.judge
+        for id_, signals in gathered.items():
+            signals.named = id_ in self._named
+            signals.coverage = judge.coverage(id_) if signals.match else 0
+            signals.evidence = self._subject.evidence.get(id_, ())
+            signals.same_subject = id_ in self._subject.decided_by
+            signals.same_subject_type = id_ in same_type and not signals.same_subject
+            signals.similarity = self.inputs.scores.get(id_, 0) if self.inputs else 0
+        order = sorted(
+            (not signals.is_close, -ranking.relevance(signals, best), id_)
+            for id_, signals in gathered.items()
+        )
+        more = max(len(found), len(related), len(similar), len(order)) >= size
+        return {id_: gathered[id_] for *_, id_ in order[:size]}, best, more
+
+    def _rank(self, gathered: dict[str, QuerySignals], best: float) -> list[ScoredHit]:
+        """Score the candidates. A superseded one's match counts for the decision in force."""
+        facts = self._facts(gathered)
+        matched = [i for i in facts if not ranking.is_merely_popular(gathered[i], facts[i])]
+        superseded = [id_ for id_ in matched if facts[id_].status == "superseded"]
+        in_force = successors.in_force(
+            self._reader, [] if "superseded" in self._query.status else superseded
+        )
+        facts |= self._facts({id_ for ends in in_force.values() for id_ in ends} - facts.keys())
+
+        scored = []
+        for old in matched:
+            ends = {id_: via for id_, via in in_force.get(old, {}).items() if id_ in facts}
+            for id_, via in (ends or {old: []}).items():
+                parts = ranking.parts(gathered[old], facts[id_], best)
+                score = round(sum(parts.values()), 6)
+                scored.append(ScoredHit(id_, old, score, parts, gathered[old], facts[id_], via, []))
+        hits: dict[str, ScoredHit] = {}
+        for hit in sorted(scored, key=ScoredHit.order):
+            via = hits.setdefault(hit.id, hit).via
+            via += [step for step in hit.via if step not in via]
+        hits.pop(self._query.subject or "", None)
+        return list(hits.values())
+
+    def _facts(self, ids: Collection[str]) -> dict[str, DecisionSignals]:
+        return ranking_facts.of(self._reader, ids, self.index.newest, ranking.fading)
+
+    def _without_duplicates(self, hits: list[ScoredHit]) -> list[ScoredHit]:
+        """Keep the first of each set of proposals that say the same, and note the others on it."""
+        proposals = {hit.id: hit for hit in hits if hit.facts.status == "proposed"}
+        firsts: dict[str, ScoredHit] = {}
+        repeated = set()
+        for decision in self._reader.decisions([*proposals] if len(proposals) > 1 else []):
+            wording = decision.model_dump_json(include=_WORDING).casefold()
+            if (first := firsts.setdefault(wording, proposals[decision.id])).id != decision.id:
+                first.duplicates.append(decision.id)
+                repeated.add(decision.id)
+        return [hit for hit in hits if hit.id not in repeated]
