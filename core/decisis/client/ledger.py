@@ -293,14 +293,14 @@ class Ledger:
         return ImportRun(send, scope, dry_run=dry_run).run(findings)
 
     def plugins(self) -> list[PluginInfo]:
-        from decisis.ledger.plugins.actions import list_plugins
+        from decisis.ledger.plugins.configuration import list_plugins
 
         return self._run(list_plugins).items
 
     def configure_plugin(
         self, name: str, *, enabled: bool | None = None, settings: dict[str, Any] | None = None
     ) -> PluginInfo:
-        from decisis.ledger.plugins.actions import configure_plugin
+        from decisis.ledger.plugins.configuration import configure_plugin
 
         return self._run(configure_plugin, name=name, enabled=enabled, settings=settings)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from decisis.importing import batch
 from decisis.ledger.accounts import invitations, members, tokens
-from decisis.ledger.plugins import actions, algorithms
+from decisis.ledger.plugins import actions, algorithms, configuration
 from decisis.ledger.records import (
     batches,
     entities,
@@ -100,8 +100,8 @@ ROUTES = (
     Route("POST", "/tokens", tokens.create_token, creates=True),
     Route("GET", "/tokens", tokens.list_tokens),
     Route("DELETE", "/tokens/{token_id}", tokens.revoke_token),
-    Route("GET", "/plugins", actions.list_plugins),
-    Route("PATCH", "/plugins/{name}", actions.configure_plugin),
+    Route("GET", "/plugins", configuration.list_plugins),
+    Route("PATCH", "/plugins/{name}", configuration.configure_plugin),
     Route("POST", "/capture/{source}/{name}", actions.capture, creates=True),
     Route("POST", "/reports/{name}", actions.report),
     Route("POST", "/graph/{name}", algorithms.run_algorithm),

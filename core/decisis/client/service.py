@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from decisis.client.ledger import Ledger
+from decisis.client.settings import setting
 from decisis.ledger.runtime.unit_of_work import Reply, Request, UnitOfWork, UseCase
 from decisis.model.base import quoted
 from decisis.model.errors import Conflict, NotFound, Unavailable
@@ -19,10 +20,12 @@ from decisis.model.orgs import OrgSettings
 from decisis.model.scopes import Caller, is_org_name
 from decisis.model.trail.operations import PutMember
 from decisis.plugin.host import Host
+from decisis.plugin.monitor import Monitor
 from decisis.plugin.search import SearchBackend
 from decisis.search.indexes import Indexes
 from decisis.store import transactions
 from decisis.store.db import schema
+from decisis.store.db.encryption import Cipher
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.unscoped import archive
@@ -53,6 +56,8 @@ class Service:
         self.host = Host(plugins)
         self.location = database_url or home / "decisis.db"
         self.search = search
+        self.cipher = Cipher(setting("SECRET_KEY"), None if database_url else home / "secret.key")
+        self.monitor = Monitor(home / "plugin-faults")
         self._opening = threading.Lock()
         self._database: Database | None = None
 

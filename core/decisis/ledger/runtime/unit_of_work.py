@@ -11,13 +11,16 @@ from pydantic import BaseModel
 from decisis.ledger.runtime.credentials import refuse_credentials
 from decisis.ledger.runtime.references import References
 from decisis.ledger.runtime.registry import Registry
+from decisis.ledger.runtime.secret_settings import SecretSettings
 from decisis.model.base import Model
 from decisis.model.errors import Forbidden
 from decisis.model.fields import Reference
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import SESSION
 from decisis.plugin.host import Host
+from decisis.plugin.monitor import Monitor
 from decisis.search.indexes import Indexes
+from decisis.store.db.encryption import Cipher
 from decisis.store.db.engine import Database
 from decisis.store.read.reader import Reader
 from decisis.store.transactions import Writer
@@ -40,6 +43,8 @@ class Resources(Protocol):
     """What a use case needs from the process that runs it. `client.service.Service` provides it."""
 
     host: Host
+    cipher: Cipher
+    monitor: Monitor
 
     @property
     def database(self) -> Database: ...
@@ -59,6 +64,7 @@ class UnitOfWork:
         self.reader = reader
         self.viewer = reader.viewer
         self.references = References(reader)
+        self.secrets = SecretSettings(reader, service.cipher)
         self.registry = Registry(service.host, reader.plugin_choices)
         self.touched: dict[str, None] = {}
         """The records that this work has written, or found written already, in order."""

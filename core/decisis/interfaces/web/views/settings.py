@@ -6,7 +6,7 @@ from typing import Any
 from decisis.client.ledger import Ledger
 from decisis.interfaces.web import forms
 from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, RequestContext
-from decisis.ledger.plugins.actions import json_schema
+from decisis.ledger.plugins.configuration import json_schema
 from decisis.model.errors import Forbidden, Invalid, NotFound
 from decisis.model.orgs import OrgSettings
 

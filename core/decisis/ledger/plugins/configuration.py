@@ -1,0 +1,139 @@
+"""Listing the plugins, and switching and configuring them for an org."""
+
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from decisis.ledger.runtime.secret_settings import MASK, secret_fields
+from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
+from decisis.model.base import Model, parse
+from decisis.model.errors import Invalid
+from decisis.model.fields import JsonObject, Label
+from decisis.model.orgs import PluginChoice
+from decisis.model.plugin_info import EntityTypeInfo, Offering, PluginInfo
+from decisis.model.queries import Items
+from decisis.model.trail.operations import ConfigurePlugin
+from decisis.model.vocabulary import DecisionType, EntityType, Relation
+from decisis.plugin.actions import Action, Algorithm, Event, Report
+from decisis.plugin.host import Plugin
+from decisis.plugin.importers import Importer
+from decisis.plugin.search import SearchBackend
+
+
+class Configure(Model):
+    """Switch a plugin on or off, or change its settings."""
+
+    name: Label
+    enabled: bool | None = None
+    settings: JsonObject | None = Field(None, description="Merged in; null restores a default.")
+
+
+@reads
+def list_plugins(work: UnitOfWork, request: Nothing) -> Items[PluginInfo]:
+    """The installed plugins, what each offers, and why any did not load."""
+    infos = [_describe(work, plugin) for plugin in work.service.host.plugins]
+    return Items[PluginInfo](items=sorted(infos, key=lambda info: info.name))
+
+
+@writes
+def configure_plugin(work: UnitOfWork, request: Configure) -> PluginInfo:
+    """Switch a plugin on or off for this org, or change its settings."""
+    work.viewer.must_be_writer()
+    work.viewer.must_be_admin("configure plugins")
+    plugin = work.registry.plugin(request.name)
+    before = work.registry.choice(plugin)
+    if request.enabled is False and plugin.offers(SearchBackend):
+        raise Invalid(
+            f"{plugin.name} is a search backend; the operator picks one with DECISIS_SEARCH"
+        )
+    settings, replaced_a_secret = before.settings, False
+    if request.settings:
+        settings, replaced_a_secret = _change_settings(work, plugin, request.settings)
+    enabled = before.enabled if request.enabled is None else request.enabled
+    choice = PluginChoice(enabled=enabled, settings=settings)
+    if choice != before or replaced_a_secret:
+        work.append(ConfigurePlugin(entity="plugin", id=plugin.name, choice=choice))
+        work.reader.plugin_choices[plugin.name] = choice.model_dump()
+    return _describe(work, plugin)
+
+
+def _change_settings(
+    work: UnitOfWork, plugin: Plugin, changes: dict[str, Any]
+) -> tuple[dict[str, Any], bool]:
+    """Store the secrets among the changes. Return the trail's settings, and if there were any."""
+    if plugin.settings is None:
+        raise Invalid(f"the plugin {plugin.name} has no settings")
+    secret = secret_fields(plugin.settings)
+    changes = {
+        name: (value or None) if name in secret else value  # an empty secret protects nothing
+        for name, value in changes.items()
+        if name not in secret or value != MASK
+    }
+    before = work.registry.choice(plugin).settings
+    merged = work.secrets.unmask(plugin.name, before, secret - changes.keys()) | changes
+    merged = {name: value for name, value in merged.items() if value is not None}
+    validated = parse(plugin.settings, merged)
+    replaced = secret & changes.keys() & {*merged, *work.secrets.names(plugin.name)}
+    for name in replaced:
+        work.secrets.write(work.writer, plugin.name, name, changes[name])
+    settings = validated.model_dump(mode="json", exclude_unset=True, exclude=set(secret))
+    return settings | dict.fromkeys(sorted(secret & merged.keys()), MASK), bool(replaced)
+
+
+def _shown_settings(work: UnitOfWork, plugin: Plugin) -> dict[str, Any]:
+    """Return the settings with their defaults, and a mask for each secret that is set."""
+    shown = work.registry.choice(plugin).settings
+    if plugin.settings is None:
+        return shown
+    defaults = plugin.settings.model_validate({}).model_dump(mode="json")
+    secret = secret_fields(plugin.settings)
+    # A replayed trail has the mask of a secret that the new store does not hold.
+    shown = {name: value for name, value in shown.items() if name not in secret}
+    is_set = secret.intersection(work.secrets.names(plugin.name)) if secret else ()
+    return defaults | shown | dict.fromkeys(is_set, MASK)
+
+
+def _describe(work: UnitOfWork, plugin: Plugin) -> PluginInfo:
+    choice, is_member = work.registry.choice(plugin), work.viewer.role is not None
+    return PluginInfo(
+        name=plugin.name,
+        version=plugin.version,
+        description=plugin.description,
+        enabled=choice.enabled and not plugin.error,
+        error=plugin.error and (plugin.error if is_member else "it did not load"),
+        settings=_shown_settings(work, plugin) if is_member else {},
+        settings_schema=plugin.settings and json_schema(plugin.settings),
+        entity_types=[
+            EntityTypeInfo.model_validate(
+                vars(type_) | {"fields": type_.fields and json_schema(type_.fields)}, extra="ignore"
+            )
+            for type_ in plugin.offers(EntityType).values()
+        ],
+        decision_types=list(plugin.offers(DecisionType)),
+        relations=list(plugin.offers(Relation)),
+        events=_offerings(plugin, Event),
+        reports=_offerings(plugin, Report),
+        algorithms=_offerings(plugin, Algorithm),
+        importers=list(plugin.offers(Importer)),
+        search_backends=list(plugin.offers(SearchBackend)),
+    )
+
+
+def _offerings(plugin: Plugin, kind: type[Action]) -> list[Offering]:
+    return [
+        Offering(
+            name=offered.name,
+            description=offered.description,
+            parameters=json_schema(offered.parameters),
+            result=offered.result and json_schema(offered.result, "serialization"),
+        )
+        for offered in plugin.offers(kind).values()
+    ]
+
+
+@cache
+def json_schema(
+    model: type[BaseModel], mode: Literal["validation", "serialization"] = "validation"
+) -> dict[str, Any]:
+    return model.model_json_schema(mode=mode)

@@ -1,0 +1,74 @@
+"""Noticing plugin functions that raise or hang, for `doctor`, the log and the metrics."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from traceback import extract_tb
+from typing import Literal, NamedTuple
+
+HANG_SECONDS = 60.0
+
+
+class Fault(NamedTuple):
+    plugin: str
+    function: str
+    cause: Literal["raised", "hung"]
+    detail: str
+
+    def __str__(self) -> str:
+        return f"the plugin {self.plugin}, in {self.function}, {self.detail}"
+
+
+class Monitor:
+    """Keeps each function's latest fault as a file in `folder`.
+
+    The database would not do: a write that fails is rolled back, and one that hangs holds its lock.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._running: dict[object, tuple[str, str, float]] = {}
+        self.observers: list[Callable[[Fault], object]] = []
+
+    @contextmanager
+    def timing(self, plugin: str, function: str) -> Iterator[None]:
+        """Mark a call as running, so that `report_hangs` can find it."""
+        call = object()
+        self._running[call] = plugin, function, time.monotonic()
+        try:
+            yield
+        finally:
+            self._running.pop(call, None)
+
+    def report_hangs(self) -> None:
+        """Report, once each, the calls that have run for too long."""
+        for call, (plugin, function, started) in self._running.copy().items():
+            if time.monotonic() - started > HANG_SECONDS and self._running.pop(call, None):
+                detail = f"had not returned after {HANG_SECONDS:g} s"
+                self._report(Fault(plugin, function, "hung", detail))
+
+    def report_error(self, plugin: str, function: str, error: BaseException) -> None:
+        self._report(Fault(plugin, function, "raised", f"raised {describe(error)}"))
+
+    def recent(self, age: timedelta) -> Iterator[tuple[datetime, str]]:
+        """Yield the time and description of each function's latest fault, if it is that recent."""
+        for file in sorted(self._folder.glob("*.txt")):
+            at = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+            if datetime.now(UTC) - at < age:
+                yield at, file.read_text(encoding="utf-8")
+
+    def _report(self, fault: Fault) -> None:
+        for observer in self.observers:
+            observer(fault)
+        with suppress(OSError):  # there is no store yet, or its disk is full
+            self._folder.mkdir(exist_ok=True)
+            file = self._folder / f"{fault.plugin}.{fault.function}.txt"
+            file.write_text(str(fault), encoding="utf-8")
+
+
+def describe(error: BaseException) -> str:
+    """Name an error's type and place. Its message is left out: it may quote a record or secret."""
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
