@@ -72,7 +72,11 @@ class RelatedFields(_OptionalDecisionFields, total=False):
     exclude: Sequence[str]
 
 
-class DecisionChanges(TypedDict, total=False):
+class _Versioned(TypedDict, total=False):
+    version: str | None
+
+
+class DecisionChanges(_Versioned, total=False):
     because: str
     confidence: str | None
     outcome_summary: str | None
@@ -105,7 +109,7 @@ class EnsuredEntityFields(EntityContent, total=False):
     title: str
 
 
-class EntityChanges(TypedDict, total=False):
+class EntityChanges(_Versioned, total=False):
     title: str
     body: str | None
     status: str | None
@@ -114,7 +118,7 @@ class EntityChanges(TypedDict, total=False):
     note: str | None
 
 
-class LinkOptions(TypedDict, total=False):
+class LinkOptions(_Versioned, total=False):
     scope: str | None
     jointly: bool
 

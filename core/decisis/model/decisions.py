@@ -231,3 +231,4 @@ class Decision(Model):
     approval: Approval | None = None
     assessments: list[Assessment] = NO_ITEMS
     erased: bool = False
+    version: str = Field("", description="Changes with its content, status or own links.")

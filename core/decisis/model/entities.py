@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from decisis.model.base import Model
 from decisis.model.fields import JsonObject, Key, Prose, Reference, Tags, Text, Word
 from decisis.model.scopes import Scope
+from decisis.model.versions import Version
 
 
 class EntityDraft(Model):
@@ -56,6 +57,7 @@ class Entity(Model):
     agent: str | None = None
     recorded_at: datetime
     erased: bool = False
+    version: str = Field("", description="Changes with its content, status or own links.")
 
 
 class LinkDraft(Model):
@@ -66,6 +68,7 @@ class LinkDraft(Model):
     target: Reference
     scope: Scope | None = Field(None, description="By default, the source's.")
     jointly: bool = Field(False, description="Supersede a decision beside its other successors.")
+    version: Version = Field(None, description="The `version` of the source that you read.")
 
 
 class Link(Model):

@@ -38,6 +38,10 @@ class Conflict(DecisisError):
     status = 409
 
 
+class Stale(Conflict):
+    """The record has changed since the caller read it."""
+
+
 class TooLarge(DecisisError):
     """The request is past a limit on size."""
 

@@ -17,7 +17,8 @@ def test_a_successor_displaces_the_old_decision_without_rewriting_it(team):
     assert (new.question, new.scope, new.category) == (old.question, "team:red", "planning")
     assert new.supersedes == [old.id]
     changes = {"status": "superseded", "superseded_by": [new.id]}
-    assert team.alice.decision(old.id) == old.model_copy(update=changes)
+    now = team.alice.decision(old.id)
+    assert now == old.model_copy(update=changes | {"version": now.version})
     assert [entry.id for entry in team.alice.history(old.id)] == [old.id, new.id]
 
 

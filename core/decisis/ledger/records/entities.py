@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from decisis.ledger.runtime.permissions import audience_to_write, must_own, record_to_change
-from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, writes
+from decisis.ledger.runtime.permissions import Change, audience_to_write, must_own, record_to_change
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
 from decisis.model.base import parse, quoted
 from decisis.model.entities import Entity, EntityDraft, EntityEdit
 from decisis.model.errors import Conflict, Invalid, NotFound
@@ -15,7 +15,7 @@ from decisis.store.read import audit
 from decisis.store.read.reader import RecordSummary
 
 
-class Edit(Target, EntityEdit):
+class Edit(Change, EntityEdit):
     """Changes to an entity: null clears a field, and an absent one is left as it is."""
 
 
@@ -57,14 +57,15 @@ def operation_for_entity(work: UnitOfWork, draft: EntityDraft) -> CreateEntity:
 @writes
 def edit_entity(work: UnitOfWork, request: Edit) -> Entity:
     """Edit an entity. Anyone in its scope may change its status; the rest is its author's."""
-    summary = record_to_change(work, request.id)
+    summary = record_to_change(work, request.id, version=request.version)
     if summary.type == DECISION:
         raise NotFound(f"{summary.id} is a decision; amend or supersede it")
     type_, entity = (
         work.registry.term(EntityType, summary.type),
         work.reader.entities([summary.id])[0],
     )
-    changes = {name: getattr(request, name) for name in request.model_fields_set - {"id", "note"}}
+    named = request.model_fields_set & EntityEdit.model_fields.keys() - {"note"}
+    changes = {name: getattr(request, name) for name in named}
     if "fields" in changes:
         changes["fields"] = _field_changes(type_, entity.fields, request.fields)
     changes = {

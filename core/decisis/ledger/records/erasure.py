@@ -4,8 +4,8 @@ import logging
 from functools import partial
 
 from decisis.ledger.records.queries import AnyRecord, Lookup, get_record
-from decisis.ledger.runtime.permissions import must_own
-from decisis.ledger.runtime.unit_of_work import Resources, Target, UnitOfWork, writes
+from decisis.ledger.runtime.permissions import Change, check_version, must_own
+from decisis.ledger.runtime.unit_of_work import Resources, UnitOfWork, writes
 from decisis.model.errors import DecisisError
 from decisis.model.trail.operations import Erase
 from decisis.store.db import vacuum
@@ -14,12 +14,13 @@ log = logging.getLogger("decisis")
 
 
 @writes
-def erase_record(work: UnitOfWork, request: Target) -> AnyRecord:
+def erase_record(work: UnitOfWork, request: Change) -> AnyRecord:
     """Remove a record's words for good, from its history too. Its id, author and links stay."""
     record = work.references.target(request.id)
     work.viewer.must_be_writer()
     work.viewer.must_be_person("erase a record")
     must_own(work, record.author_id, "erase a record")
+    check_version(work, record, request.version)
     append_erasure(work, record.id, record.type, already=record.erased)
     work.afterwards.append(partial(scrub, work.service, work.viewer.org))
     return get_record(work, Lookup(reference=record.id))

@@ -2,22 +2,22 @@
 
 from decisis.ledger.records import transitions
 from decisis.ledger.runtime.mentions import Mentions
-from decisis.ledger.runtime.permissions import record_to_change
-from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, writes
+from decisis.ledger.runtime.permissions import Change, record_to_change
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
 from decisis.model.decisions import Amendment, Decision
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import DECISION, OVERRIDES_POLICY
 
 
-class Ruling(Target, ops.Note):
+class Ruling(Change, ops.Note):
     """A change of status, with an optional note for the history."""
 
 
-class Amend(Target, Amendment):
+class Amend(Change, Amendment):
     """Corrections to a decision: null clears a field, and an absent one is left as it is."""
 
 
-class Assess(Target, ops.AssessmentData):
+class Assess(Change, ops.AssessmentData):
     """How a decision turned out."""
 
 
@@ -42,9 +42,11 @@ def deprecate_decision(work: UnitOfWork, request: Ruling) -> Decision:
 @writes
 def amend_decision(work: UnitOfWork, request: Amend) -> Decision:
     """Correct a decision's reason or its notes. To change the ruling itself, supersede it."""
-    summary = transitions.decision_to_edit(work, request.id, "amend")
+    summary = transitions.decision_to_edit(work, request.id, "amend", request.version)
     decision, mentions = work.reader.decisions([summary.id])[0], Mentions(work, summary.audience)
-    changes = {name: getattr(request, name) for name in request.model_fields_set - {"id"}}
+    changes = {
+        name: getattr(request, name) for name in request.model_fields_set - {"id", "version"}
+    }
     changes = {
         name: value
         for name, value in sorted(changes.items())
@@ -65,13 +67,13 @@ def amend_decision(work: UnitOfWork, request: Amend) -> Decision:
 @writes
 def assess_decision(work: UnitOfWork, request: Assess) -> Decision:
     """Say how a decision turned out: good, mixed or bad."""
-    decision = record_to_change(work, request.id, DECISION)
+    decision = record_to_change(work, request.id, DECISION, request.version)
     data = ops.AssessmentData(rating=request.rating, note=request.note)
     return _done(work, ops.AssessDecision(entity=DECISION, id=decision.id, data=data))
 
 
 def _rule(work: UnitOfWork, request: Ruling, transition: transitions.Transition) -> Decision:
-    decision = record_to_change(work, request.id, DECISION)
+    decision = record_to_change(work, request.id, DECISION, request.version)
     transitions.check(work, decision, transition)
     note = ops.Note(note=request.note)
     return _done(work, transition.operation(entity=DECISION, id=decision.id, data=note))

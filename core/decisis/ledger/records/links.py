@@ -2,7 +2,7 @@
 
 from decisis.ledger.records import supersession
 from decisis.ledger.runtime.mentions import Mentions
-from decisis.ledger.runtime.permissions import audience_to_write, must_own
+from decisis.ledger.runtime.permissions import audience_to_write, check_version, must_own
 from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
 from decisis.model.decisions import ONCE_ACCEPTED
 from decisis.model.entities import Link, LinkDraft
@@ -56,6 +56,7 @@ def _source(work: UnitOfWork, draft: LinkDraft) -> tuple[RecordSummary, str]:
     work.viewer.must_be_writer()
     audience = audience_to_write(work, draft.scope) if draft.scope else None
     source = work.references.mentioned(draft.source, "source", audience)
+    check_version(work, source, draft.version)
     return source, audience or source.audience
 
 

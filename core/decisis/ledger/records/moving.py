@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from decisis.ledger.records.queries import AnyRecord, Lookup, get_record
 from decisis.ledger.records.supersession import reaches
-from decisis.ledger.runtime.permissions import audience_to_write, must_own, record_to_change
+from decisis.ledger.runtime.permissions import Change, audience_to_write, must_own, record_to_change
 from decisis.ledger.runtime.references import is_url
-from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, writes
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
 from decisis.model.base import quoted
 from decisis.model.errors import Conflict, Forbidden
 from decisis.model.scopes import PRIVATE, Scope
@@ -15,7 +15,7 @@ from decisis.model.vocabulary import REFERENCE, SUPERSEDES
 from decisis.store.read.reader import RecordSummary
 
 
-class MoveTo(Target):
+class MoveTo(Change):
     """The scope to move a record to."""
 
     scope: Scope
@@ -24,7 +24,7 @@ class MoveTo(Target):
 @writes
 def move_record(work: UnitOfWork, request: MoveTo) -> AnyRecord:
     """Move a decision or an entity to another scope."""
-    record = record_to_change(work, request.id)
+    record = record_to_change(work, request.id, version=request.version)
     work.viewer.must_be_person("move a record to another scope")
     must_own(work, record.author_id, "move a record")
     audience = audience_to_write(work, request.scope)

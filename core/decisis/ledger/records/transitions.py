@@ -60,9 +60,11 @@ def check(
             supersession.check(work, old, audiences, jointly=jointly or displaced)
 
 
-def decision_to_edit(work: UnitOfWork, reference: str, verb: str) -> RecordSummary:
+def decision_to_edit(
+    work: UnitOfWork, reference: str, verb: str, version: str | None = None
+) -> RecordSummary:
     """Return a decision whose content the viewer may change, or refuse."""
-    decision = record_to_change(work, reference, DECISION)
+    decision = record_to_change(work, reference, DECISION, version)
     must_own(work, decision.author_id, f"{verb} a decision")
     if decision.status != "proposed":
         work.viewer.must_be_person(f"{verb} a decision that is {decision.status}")

@@ -1,9 +1,17 @@
-"""The rules for writing. Seeing a record comes first, and is the store's business."""
+"""Who may write what. Who may see a record is decided earlier, in store/visibility.py."""
 
-from decisis.ledger.runtime.unit_of_work import UnitOfWork
+from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork
+from decisis.model import versions
 from decisis.model.errors import Conflict, Forbidden
 from decisis.model.scopes import PUBLIC
+from decisis.model.vocabulary import DECISION
 from decisis.store.read.reader import RecordSummary
+
+
+class Change(Target):
+    """A request to change one record."""
+
+    version: versions.Version = None
 
 
 def writable_scopes(work: UnitOfWork) -> list[str]:
@@ -24,13 +32,27 @@ def audience_to_write(work: UnitOfWork, scope: str) -> str:
     raise Forbidden(f"you do not belong to {scope}; you can write to: {', '.join(scopes)}")
 
 
-def record_to_change(work: UnitOfWork, reference: str, type_: str | None = None) -> RecordSummary:
-    """A record that the viewer may take part in: one that they can see, as a writer."""
+def record_to_change(
+    work: UnitOfWork, reference: str, type_: str | None = None, version: str | None = None
+) -> RecordSummary:
+    """Return a visible record, if the viewer may write and `version` is not stale."""
     record = work.references.target(reference, type_)
     work.viewer.must_be_writer()
     if record.erased:
         raise Conflict(f"{record.id} was erased, and cannot be changed")
+    check_version(work, record, version)
     return record
+
+
+def check_version(work: UnitOfWork, record: RecordSummary, version: str | None) -> None:
+    """Raise `Stale` if a version is given and the record has changed since."""
+    if version is None:
+        return
+    if record.type == DECISION:
+        [decision] = work.reader.decisions([record.id])
+        versions.check(record.id, decision.version, version, title="question")
+    else:
+        versions.check(record.id, work.reader.entities([record.id])[0].version, version)
 
 
 def must_own(work: UnitOfWork, author_id: str, verb: str) -> None:

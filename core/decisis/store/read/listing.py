@@ -34,7 +34,7 @@ def entities(
 ) -> Page[Entity]:
     statement = select(RECORDS).where(*filters.on_entities(reader, query, open_statuses))
     rows, cursor = page(reader, statement, _NEWEST_RECORD, query)
-    return Page[Entity](items=[mapping.entity(row) for row in rows], next_cursor=cursor)
+    return Page[Entity](items=reader.as_entities(rows), next_cursor=cursor)
 
 
 def links(reader: Reader, query: LinkQuery) -> Page[Link]:

@@ -3,12 +3,16 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from decisis.model import versions
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
 from decisis.model.scopes import scope_of
 from decisis.model.trail.operations import REPLACES
 from decisis.model.vocabulary import DERIVED_FROM, FOLLOWS_PRECEDENT, SUPERSEDES
 from decisis.store.db.rows import AnyRow
+
+Edges = Collection[tuple[str, str]]
+"""The relation and the target of each of a record's own links that the viewer can see."""
 
 _SLOT_OF_LATER_LINK = {
     DERIVED_FROM: "evidence",
@@ -17,11 +21,9 @@ _SLOT_OF_LATER_LINK = {
 }
 
 
-def decision(
-    row: AnyRow, edges: Collection[tuple[str, str]], successors: Collection[str]
-) -> Decision:
+def decision(row: AnyRow, edges: Edges, successors: Collection[str]) -> Decision:
     """A decision mentions a record only through `edges`: its links that this viewer can see."""
-    fields = row.content | (row.detail or {}) | row.life | _shared(row)
+    fields = row.content | (row.detail or {}) | row.life | _shared(row, edges)
     visible, mentioned = set(edges), {(relation, target) for _, relation, target in row.refs}
     later = [
         (_SLOT_OF_LATER_LINK[relation], relation, target)
@@ -59,9 +61,9 @@ def mention(fields: dict[str, Any], refs: Iterable[tuple[str, str, str]]) -> Non
             fields[name]["policy"] = target
 
 
-def entity(row: AnyRow) -> Entity:
+def entity(row: AnyRow, edges: Edges) -> Entity:
     return Entity.model_validate(
-        row.content | _shared(row) | {"type": row.type, "title": row.title}
+        row.content | _shared(row, edges) | {"type": row.type, "title": row.title}
     )
 
 
@@ -76,7 +78,7 @@ def link(row: AnyRow) -> Link:
     )
 
 
-def _shared(row: AnyRow) -> dict[str, Any]:
+def _shared(row: AnyRow, edges: Edges) -> dict[str, Any]:
     return {
         "id": row.id,
         "key": row.key,
@@ -86,4 +88,19 @@ def _shared(row: AnyRow) -> dict[str, Any]:
         "agent": row.agent,
         "recorded_at": row.recorded_at,
         "erased": row.erased,
+        "version": _version(row, edges),
     }
+
+
+def _version(row: AnyRow, edges: Edges) -> str:
+    """Leave out `life`, which is others' view of a decision, and `detail`, which nobody edits."""
+    rest = dict(row.content)
+    parts = versions.Parts(
+        title=row.title,
+        because=rest.pop("because", None),
+        paths=rest.pop("paths", None),
+        links=sorted(set(edges)),
+        status=row.status,
+        other_fields=[rest, row.at, row.key, scope_of(row.audience)],
+    )
+    return versions.version_of(parts)

@@ -128,16 +128,24 @@ class Reader:
         return self.as_decisions([row for row in self._whole(ids) if row.is_decision])
 
     def entities(self, ids: Sequence[str]) -> list[Entity]:
-        return [mapping.entity(row) for row in self._whole(ids) if not row.is_decision]
+        return self.as_entities([row for row in self._whole(ids) if not row.is_decision])
+
+    def as_entities(self, rows: Sequence[AnyRow]) -> list[Entity]:
+        edges = self._edges(rows)
+        return [mapping.entity(row, edges[row.id]) for row in rows]
 
     def as_decisions(self, rows: Sequence[AnyRow]) -> list[Decision]:
-        edges, successors = defaultdict(list), defaultdict(set)
-        for edge in self.outgoing([row.id for row in rows]):
-            edges[edge.source].append((edge.relation, edge.target))
+        edges, successors = self._edges(rows), defaultdict(set)
         superseded = [row.id for row in rows if row.status == "superseded"]
         for edge in self.incoming(superseded, [SUPERSEDES]):
             successors[edge.target].add(edge.source)
         return [mapping.decision(row, edges[row.id], successors[row.id]) for row in rows]
+
+    def _edges(self, rows: Sequence[AnyRow]) -> dict[str, list[tuple[str, str]]]:
+        edges = defaultdict(list)
+        for edge in self.outgoing([row.id for row in rows]):
+            edges[edge.source].append((edge.relation, edge.target))
+        return edges
 
     def _whole(self, ids: Sequence[str]) -> list[AnyRow]:
         found = {row.id: row for row in self.fetch(_WHOLE, ids=ids)} if ids else {}
