@@ -40,7 +40,9 @@ class _OptionalDecisionFields(TypedDict, total=False):
     outcomes: Sequence[Outcome | Json]
     follows: Sequence[str]
     supersedes: Sequence[str]
+    distinguishes: Sequence[str]
     decided_at: When | None
+    review_by: When | None
     confidence: str | None
     approver: str | None
     outcome_summary: str | None
@@ -77,6 +79,7 @@ class _Versioned(TypedDict, total=False):
 
 
 class DecisionChanges(_Versioned, total=False):
+    review_by: When | None
     because: str
     confidence: str | None
     outcome_summary: str | None

@@ -1,6 +1,6 @@
 """A decision: as it is drafted, as it is changed, and as it is read back."""
 
-from datetime import datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -9,6 +9,7 @@ from decisis.model import limits
 from decisis.model.base import NO_ITEMS, NO_KEYS, Model
 from decisis.model.fields import (
     AnyCase,
+    Day,
     Deadline,
     JsonObject,
     Key,
@@ -107,8 +108,12 @@ class DecisionDraft(Model):
     evidence: References = NO_ITEMS
     outcomes: list[Outcome] = Field([], max_length=limits.REFERENCES)
     follows: References = Field([], description="The precedents that it follows.")
-    supersedes: References = Field([], description="The decisions that it replaces.")
+    supersedes: References = Field(
+        [], description="The decisions that it replaces, and inherits scope, paths and tags from."
+    )
+    distinguishes: References = Field([], description="Precedents that this case differs from.")
     decided_at: Moment | None = Field(None, description="When, if not now.")
+    review_by: Day | None = Field(None, description="The date on which a review falls due.")
     confidence: Confidence | None = None
     approver: Text | None = Field(None, description="Who is said to have decided: a claim.")
     outcome_summary: Prose | None = None
@@ -161,12 +166,32 @@ class Amendment(Model):
     paths: Paths | None = None
     metadata: JsonObject | None = None
     source: Reference | None = None
+    review_by: Day | None = None
 
     @model_validator(mode="after")
     def _keeps_a_reason(self) -> Self:
         if self.because is None and "because" in self.model_fields_set:
             raise ValueError("because: a decision must keep a reason")
         return self
+
+
+class Correction(Model):
+    """Fixes to a decision's wording or date. An absent field is left as it is."""
+
+    question: Text | None = None
+    rename: dict[Text, Text] = Field(
+        {}, max_length=limits.OPTIONS, description="From an option's old label to its new one."
+    )
+    body: Prose | None = Field(None, description="Null clears it.")
+    decided_at: Moment | None = None
+    note: Prose | None = Field(None, description="Why, for the history.")
+
+
+class Confirmation(Model):
+    """Who last confirmed that a decision still holds, and when."""
+
+    by: str
+    at: datetime
 
 
 class Approval(Model):
@@ -176,7 +201,7 @@ class Approval(Model):
     at: datetime
     digest: str | None = Field(description="Null once the decision is erased.")
     automatic: bool
-    current: bool = Field(description="False when the decision was amended since.")
+    current: bool = Field(description="False when the decision was amended or corrected since.")
 
 
 class Assessment(Model):
@@ -209,6 +234,7 @@ class Decision(Model):
     follows: list[str] = NO_ITEMS
     supersedes: list[str] = NO_ITEMS
     superseded_by: list[str] = NO_ITEMS
+    distinguishes: list[str] = NO_ITEMS
     confidence: Confidence | None = None
     approver: str | None = None
     outcome_summary: str | None = None
@@ -229,6 +255,34 @@ class Decision(Model):
     decided_at: datetime
     recorded_at: datetime
     approval: Approval | None = None
+    review_by: date | None = None
+    due: bool = Field(
+        False, description="In force, and its review is due or its exception expired."
+    )
+    confirmation: Confirmation | None = None
+    changed_evidence: list[str] = Field(
+        default_factory=list, description="Evidence edited since it was accepted or confirmed."
+    )
     assessments: list[Assessment] = NO_ITEMS
     erased: bool = False
     version: str = Field("", description="Changes with its content, status or own links.")
+
+    @property
+    def notices(self) -> list[str]:
+        """What a reader should know before relying on it, as phrases to show beside it."""
+        found = _lapses(self, datetime.now(UTC)) if self.due else []
+        return found + ["evidence was edited after approval"] * bool(self.changed_evidence)
+
+
+def is_due(decision: Decision, now: datetime) -> bool:
+    return decision.status == "accepted" and bool(_lapses(decision, now))
+
+
+def _lapses(decision: Decision, now: datetime) -> list[str]:
+    """Describe each of a decision's dates that has passed."""
+    found = []
+    if decision.review_by and decision.review_by <= now.date():
+        found.append(f"review due since {decision.review_by}")
+    if decision.exception and (expiry := decision.exception.expires_at) and expiry < now:
+        found.append(f"exception expired on {expiry.date()}")
+    return found

@@ -94,3 +94,5 @@ Moment = Annotated[datetime, BeforeValidator(_moment)]
 """A time in UTC. A date alone is the start of that day."""
 Deadline = Annotated[datetime, BeforeValidator(lambda value: _moment(value, time.max))]
 """A time in UTC. A date alone is the end of that day."""
+Day = Annotated[date, BeforeValidator(lambda value: _moment(value).date())]
+"""A date. Of a time, only its date in UTC is kept."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from decisis.model import globs
 
-TAG, HAS, PATH = "tag", "has", "path"
+TAG, HAS, PATH, REVIEW_BY = "tag", "has", "path", "review_by"
 
 
 def folded(text: str) -> str:
@@ -22,6 +22,8 @@ def marks_of(record: Mapping[str, Any]) -> set[tuple[str, str]]:
     parts = record["content"] | (record["detail"] or {}) | record["life"]
     marks = {(TAG, folded(tag)) for tag in parts.get("tags", ())}
     marks |= {(HAS, n) for n in ("exception", "inputs", "policies", "assessments") if n in parts}
+    if "review_by" in parts:
+        marks.add((REVIEW_BY, parts["review_by"]))
     for glob in parts.get("paths", ()):
         anchor = globs.anchor(glob)
         marks.add((PATH, anchor) if globs.is_plain(glob) else (glob_kind(anchor), glob))

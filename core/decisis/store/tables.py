@@ -160,6 +160,9 @@ cursors = Table(
     Index("cursors_subscription", "org", "subscription"),
 )
 
+FORMER_SUCCESSORS = "former_successors"
+"""The key in a decision's `life` of each `[successor, time]` that a reinstatement has undone."""
+
 # Decisions and entities share a table, so that one rule and one kind of link serve both.
 records = Table(
     "records",

@@ -12,6 +12,7 @@ from decisis.model.vocabulary import (
     BETWEEN_DECISIONS,
     DECISION,
     DERIVED_FROM,
+    DISTINGUISHES,
     DURING,
     FOLLOWS_PRECEDENT,
     OVERRIDES_POLICY,
@@ -33,6 +34,7 @@ def mentioned_in(draft: DecisionDraft) -> list[tuple[str, str, str]]:
         found += [(f"options.{n}", DERIVED_FROM, reference) for reference in option.evidence]
     found += [("outcomes", outcome.relation, outcome.target) for outcome in draft.outcomes]
     found += [("follows", FOLLOWS_PRECEDENT, reference) for reference in draft.follows]
+    found += [("distinguishes", DISTINGUISHES, reference) for reference in draft.distinguishes]
     found += [("supersedes", SUPERSEDES, reference) for reference in draft.supersedes]
     found += [(f"policies.{n}", RELATES_TO, policy.ref) for n, policy in enumerate(draft.policies)]
     if draft.exception:

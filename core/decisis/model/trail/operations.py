@@ -16,6 +16,7 @@ from decisis.model.decisions import (
     Amendment,
     Category,
     Confidence,
+    Correction,
     Option,
     Paths,
     Policy,
@@ -25,7 +26,7 @@ from decisis.model.decisions import (
     Status,
 )
 from decisis.model.entities import EntityEdit
-from decisis.model.fields import JsonObject, Key, Label, Moment, Prose, Tags, Text, Word
+from decisis.model.fields import Day, JsonObject, Key, Label, Moment, Prose, Tags, Text, Word
 from decisis.model.orgs import OrgSettings, PluginChoice
 from decisis.model.scopes import Name, OrgName, Role
 
@@ -40,7 +41,7 @@ version of a proposal displaces the old."""
 
 
 _SLOTS = (
-    rf"subject|session|evidence|outcomes|follows|supersedes|{REPLACES}|exception"
+    rf"subject|session|evidence|outcomes|follows|distinguishes|supersedes|{REPLACES}|exception"
     r"|(options|policies)\.[0-9]{1,4}"
 )
 
@@ -71,6 +72,7 @@ class DecisionData(Model):
     paths: Paths = NO_ITEMS
     metadata: JsonObject = NO_KEYS
     source: Text | None = None
+    review_by: Day | None = None
 
 
 class DecisionDetail(Model):
@@ -96,6 +98,12 @@ class AssessmentData(Note):
     rating: Rating
 
 
+class ConfirmationData(Note):
+    review_by: Day | None = None
+    expires_at: Moment | None = None
+    """The new expiry of its exception."""
+
+
 class KeyData(Model):
     key: Key | None = None
 
@@ -118,7 +126,7 @@ class Operation(Model):
     def part(self, name: str) -> dict[str, Any] | None:
         """`data` or `detail` as JSON: a change keeps its nulls, and all else drops its defaults."""
         value: Model | None = getattr(self, name, None)
-        if isinstance(value, Amendment | EntityEdit):
+        if isinstance(value, Amendment | Correction | EntityEdit):
             return value.model_dump(mode="json", exclude_unset=True)
         return None if value is None else value.model_dump(mode="json", exclude_defaults=True)
 
@@ -157,8 +165,15 @@ class AmendDecision(RecordOperation):
     data: Amendment | None = None
 
 
+class CorrectDecision(RecordOperation):
+    op = "decision_correct"
+    data: Correction | None = None
+
+
 class AcceptDecision(RecordOperation):
     op = "decision_accept"
+    refs: list[Ref] | None = Field(None, exclude_if=lambda refs: refs is None)
+    """What the approver saw that it supersedes. Format 1 has none, which means all of it."""
     data: Note | None = None
 
 
@@ -170,6 +185,17 @@ class RejectDecision(RecordOperation):
 class DeprecateDecision(RecordOperation):
     op = "decision_deprecate"
     data: Note | None = None
+
+
+class ReinstateDecision(RecordOperation):
+    op = "decision_reinstate"
+    status: Status
+    data: Note | None = None
+
+
+class ConfirmDecision(RecordOperation):
+    op = "decision_confirm"
+    data: ConfirmationData | None = None
 
 
 class AssessDecision(RecordOperation):

@@ -8,14 +8,16 @@ from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
 from decisis.model.scopes import scope_of
 from decisis.model.trail.operations import REPLACES
-from decisis.model.vocabulary import DERIVED_FROM, FOLLOWS_PRECEDENT, SUPERSEDES
+from decisis.model.vocabulary import DERIVED_FROM, DISTINGUISHES, FOLLOWS_PRECEDENT, SUPERSEDES
 from decisis.store.db.rows import AnyRow
+from decisis.store.tables import FORMER_SUCCESSORS
 
 Edges = Collection[tuple[str, str]]
 """The relation and the target of each of a record's own links that the viewer can see."""
 
 _SLOT_OF_LATER_LINK = {
     DERIVED_FROM: "evidence",
+    DISTINGUISHES: "distinguishes",
     FOLLOWS_PRECEDENT: "follows",
     SUPERSEDES: "supersedes",
 }
@@ -24,6 +26,7 @@ _SLOT_OF_LATER_LINK = {
 def decision(row: AnyRow, edges: Edges, successors: Collection[str]) -> Decision:
     """A decision mentions a record only through `edges`: its links that this viewer can see."""
     fields = row.content | (row.detail or {}) | row.life | _shared(row, edges)
+    fields.pop(FORMER_SUCCESSORS, None)
     visible, mentioned = set(edges), {(relation, target) for _, relation, target in row.refs}
     later = [
         (_SLOT_OF_LATER_LINK[relation], relation, target)
@@ -49,7 +52,7 @@ def mention(fields: dict[str, Any], refs: Iterable[tuple[str, str, str]]) -> Non
             fields[name] = target
         elif name == "outcomes":
             fields.setdefault(name, []).append({"target": target, "relation": relation})
-        elif name in ("evidence", "follows", "supersedes"):
+        elif name in _SLOT_OF_LATER_LINK.values():
             fields.setdefault(name, []).append(target)
         elif name not in fields:  # erased, or dropped by retention
             continue

@@ -24,6 +24,18 @@ def remove(rows: Rows, source: str, audience: str, edges: Iterable[tuple[str, st
         rows.run(links.delete().where(*_from(source), links.c.audience == audience, *same))
 
 
+def keep_only(rows: Rows, source: str, relation: str, targets: list[str]) -> None:
+    """Remove a record's links by `relation`, in every scope, except those to `targets`."""
+    others = (links.c.relation == relation, links.c.target.not_in(targets))
+    rows.run(links.delete().where(*_from(source), *others))
+
+
+def remove_incoming(rows: Rows, target: str, relation: str, sources: list[str]) -> None:
+    """Remove the links by `relation` from each of `sources` to `target`, in every scope."""
+    incoming = (links.c.org == ORG, links.c.target == target, links.c.relation == relation)
+    rows.run(links.delete().where(*incoming, links.c.source.in_(sources)))
+
+
 def follow_move(rows: Rows, record_id: str, old: str, new: str) -> None:
     """A record's own links move with it, unless the same link is there already."""
     twin = links.alias()

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
-from decisis.model.decisions import ONCE_ACCEPTED
+from decisis.model.decisions import ONCE_ACCEPTED, Correction
 from decisis.model.errors import Invalid
 from decisis.model.fields import stamp
 from decisis.model.trail import operations as ops
@@ -17,12 +17,13 @@ from decisis.model.trail.entries import Entry
 from decisis.model.vocabulary import DECISION, SUPERSEDES
 from decisis.store import lookups
 from decisis.store.db.rows import ORG, Rows
-from decisis.store.tables import links, marks, options, records, trail
+from decisis.store.tables import FORMER_SUCCESSORS, links, marks, options, records, trail
 from decisis.store.visibility import seen_by_all
 from decisis.store.write import apply_links
 
 Record = dict[str, Any]
 ERASED = "[erased]"
+_NOT_APPROVED = ("source", "review_by")  # bookkeeping: changing these leaves an approval current
 
 _THE_RECORD = (records.c.org == ORG, records.c.id == bindparam("the_id"))
 _LOAD, _UPDATE = select(records).where(*_THE_RECORD), records.update().where(*_THE_RECORD)
@@ -46,6 +47,10 @@ def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: R
     data, actor = entry["data"] or {}, entry["actor"]
     match operation:
         case ops.AcceptDecision():
+            if operation.refs is not None:
+                apply_links.keep_only(
+                    rows, operation.id, SUPERSEDES, [r.target for r in operation.refs]
+                )
             _displace(rows, entry)
             approval = _approval(record, entry, automatic=False)
             return {"status": "accepted", "life": record["life"] | {"approval": approval}}
@@ -53,6 +58,12 @@ def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: R
             return {"status": "rejected"}
         case ops.DeprecateDecision():
             return {"status": "deprecated"}
+        case ops.ReinstateDecision():
+            return _reinstate(rows, entry, record, operation.status)
+        case ops.CorrectDecision():
+            return _correct(rows, record, operation.data) if operation.data else {}
+        case ops.ConfirmDecision():
+            return _confirmed(record, entry)
         case ops.AmendDecision():
             return _amended(record, data) | _new_exception_refs(rows, entry, record, operation.refs)
         case ops.AssessDecision():
@@ -141,7 +152,7 @@ def _new(entry: Entry, audience: str, title: str, content: dict[str, Any]) -> Re
 
 def _content_digest(record: Record) -> str:
     """Of a decision's words. Ids are left out, since the digest would betray a hidden one."""
-    words = {name: value for name, value in record["content"].items() if name != "source"}
+    words = {name: value for name, value in record["content"].items() if name not in _NOT_APPROVED}
     return digest(words | {"question": record["title"], "decided_at": record["at"]})
 
 
@@ -175,11 +186,54 @@ def _amended(record: Record, changes: dict[str, Any]) -> Record:
     if changes.get("exception"):
         changes = changes | {"exception": _patched({}, changes["exception"])}
     cleared = {name: None for name in ("tags", "paths", "metadata") if not changes.get(name, True)}
-    content, life = _patched(record["content"], changes | cleared), record["life"]
+    return _reworded(record, {"content": _patched(record["content"], changes | cleared)})
+
+
+def _reworded(record: Record, columns: Record) -> Record:
+    """Return the changed columns, with a `life` that says whether the approval is still current."""
+    life = record["life"]
     if approval := life.get("approval"):
-        current = approval["digest"] == _content_digest(record | {"content": content})
+        current = approval["digest"] == _content_digest(record | columns)
         life = life | {"approval": approval | {"current": current}}
-    return {"content": content, "life": life}
+    return columns | {"life": life}
+
+
+def _correct(rows: Rows, record: Record, correction: Correction) -> Record:
+    content = _patched(
+        record["content"], correction.model_dump(include={"body"}, exclude_unset=True)
+    )
+    for position, option in enumerate(content.get("options", ())):
+        if label := correction.rename.get(option["label"]):
+            option["label"] = label
+            its_row = (options.c.decision == record["id"], options.c.position == position)
+            relabel = options.update().where(options.c.org == ORG, *its_row)
+            rows.run(relabel.values(label=lookups.folded(label)))
+    at = stamp(correction.decided_at) if correction.decided_at else record["at"]
+    title = correction.question or record["title"]
+    return _reworded(record, {"title": title, "at": at, "content": content})
+
+
+def _confirmed(record: Record, entry: Entry) -> Record:
+    data = entry["data"] or {}
+    changes = {"review_by": data.get("review_by")}
+    if "expires_at" in data:
+        changes["exception"] = record["content"].get("exception", {}) | {
+            "expires_at": data["expires_at"]
+        }
+    columns = _amended(record, changes)
+    confirmation = {"by": entry["actor"]["name"], "at": entry["ts"]}
+    return columns | {"life": columns["life"] | {"confirmation": confirmation}}
+
+
+def _reinstate(rows: Rows, entry: Entry, record: Record, status: str) -> Record:
+    """Unlink the decision from its successors. `life` keeps them, to answer about the past."""
+    life = dict(record["life"])
+    if successors := life.pop("superseded_by", None):
+        apply_links.remove_incoming(rows, record["id"], SUPERSEDES, list(successors))
+        life[FORMER_SUCCESSORS] = [*life.get(FORMER_SUCCESSORS, ()), *successors.items()]
+    if status == "accepted" and "approval" not in life:  # it was recorded as history
+        life["approval"] = _approval(record, entry, automatic=False)
+    return {"status": status, "life": life}
 
 
 def _new_exception_refs(
