@@ -46,6 +46,7 @@ class Ledger:
 
     A `reference` is an id, an unambiguous start of one, or `TYPE:KEY`. A method that is refused
     raises a `DecisisError` and writes nothing. docs/python.md lists the fields and filters.
+    A write to a record takes the `version` that you read, and raises `Conflict` if it is stale.
     """
 
     def __init__(self, runner: Runner) -> None:
@@ -113,20 +114,26 @@ class Ledger:
 
         return self._run(list_decisions, **filters)
 
-    def accept(self, reference: str, note: str | None = None) -> Decision:
+    def accept(
+        self, reference: str, note: str | None = None, *, version: str | None = None
+    ) -> Decision:
         from decisis.ledger.records.lifecycle import accept_decision
 
-        return self._run(accept_decision, id=reference, note=note)
+        return self._run(accept_decision, id=reference, note=note, version=version)
 
-    def reject(self, reference: str, note: str | None = None) -> Decision:
+    def reject(
+        self, reference: str, note: str | None = None, *, version: str | None = None
+    ) -> Decision:
         from decisis.ledger.records.lifecycle import reject_decision
 
-        return self._run(reject_decision, id=reference, note=note)
+        return self._run(reject_decision, id=reference, note=note, version=version)
 
-    def deprecate(self, reference: str, note: str | None = None) -> Decision:
+    def deprecate(
+        self, reference: str, note: str | None = None, *, version: str | None = None
+    ) -> Decision:
         from decisis.ledger.records.lifecycle import deprecate_decision
 
-        return self._run(deprecate_decision, id=reference, note=note)
+        return self._run(deprecate_decision, id=reference, note=note, version=version)
 
     def amend(self, reference: str, /, **changes: Unpack[keywords.DecisionChanges]) -> Decision:
         """Correct a decision: None clears a field, and one that is not given stays."""
@@ -134,11 +141,13 @@ class Ledger:
 
         return self._run(amend_decision, **{**changes, "id": reference})
 
-    def assess(self, reference: str, rating: str, note: str | None = None) -> Decision:
+    def assess(
+        self, reference: str, rating: str, note: str | None = None, *, version: str | None = None
+    ) -> Decision:
         """Say how a decision turned out: good, mixed or bad."""
         from decisis.ledger.records.lifecycle import assess_decision
 
-        return self._run(assess_decision, id=reference, rating=rating, note=note)
+        return self._run(assess_decision, id=reference, rating=rating, note=note, version=version)
 
     def chain(self, reference: str) -> list[Decision]:
         """A decision with those that it replaced and those that replaced it, oldest first."""
@@ -191,10 +200,25 @@ class Ledger:
 
         return self._run(add_link, source=source, relation=relation, target=target, **options)
 
-    def unlink(self, source: str, relation: str, target: str, scope: str | None = None) -> Link:
+    def unlink(
+        self,
+        source: str,
+        relation: str,
+        target: str,
+        scope: str | None = None,
+        *,
+        version: str | None = None,
+    ) -> Link:
         from decisis.ledger.records.links import remove_link
 
-        return self._run(remove_link, source=source, relation=relation, target=target, scope=scope)
+        return self._run(
+            remove_link,
+            source=source,
+            relation=relation,
+            target=target,
+            scope=scope,
+            version=version,
+        )
 
     def links(self, **filters: Unpack[keywords.LinkFilters]) -> Page[Link]:
         from decisis.ledger.records.queries import list_links
@@ -227,17 +251,17 @@ class Ledger:
 
         return self._run(write_batch, **records)
 
-    def move(self, reference: str, scope: str) -> Decision | Entity:
+    def move(self, reference: str, scope: str, *, version: str | None = None) -> Decision | Entity:
         """Move a record to another scope, with its history and its own links."""
         from decisis.ledger.records.moving import move_record
 
-        return self._run(move_record, id=reference, scope=scope).root
+        return self._run(move_record, id=reference, scope=scope, version=version).root
 
-    def erase(self, reference: str) -> Decision | Entity:
+    def erase(self, reference: str, *, version: str | None = None) -> Decision | Entity:
         """Remove a record's words for good, from its history too. A tombstone stays."""
         from decisis.ledger.records.erasure import erase_record
 
-        return self._run(erase_record, id=reference).root
+        return self._run(erase_record, id=reference, version=version).root
 
     def history(self, reference: str) -> list[AuditEntry]:
         """All that happened to a record, oldest first."""

@@ -11,31 +11,37 @@ from decisis.interfaces.cli.printing import answer
 
 _id = click.argument("reference", metavar="ID")
 _note = click.option("--note", metavar="TEXT", help="Why, for the history.")
+version = click.option(
+    "--version", metavar="VERSION", help="Refuse if it has changed since `show` gave this version."
+)
 clear = click.option("--clear", metavar="FIELD", multiple=True, help="Clear this field.")
 
 
 @command()
 @_id
 @_note
-def accept(reference: str, note: str | None) -> None:
+@version
+def accept(reference: str, note: str | None, version: str | None) -> None:
     """Accept a proposal. Whatever it supersedes turns superseded."""
-    answer(ledger().accept(reference, note), headline)
+    answer(ledger().accept(reference, note, version=version), headline)
 
 
 @command()
 @_id
 @_note
-def reject(reference: str, note: str | None) -> None:
+@version
+def reject(reference: str, note: str | None, version: str | None) -> None:
     """Reject a proposal. It stays findable, marked as rejected."""
-    answer(ledger().reject(reference, note), headline)
+    answer(ledger().reject(reference, note, version=version), headline)
 
 
 @command()
 @_id
 @_note
-def deprecate(reference: str, note: str | None) -> None:
+@version
+def deprecate(reference: str, note: str | None, version: str | None) -> None:
     """Say that an accepted decision no longer holds, though nothing replaces it."""
-    answer(ledger().deprecate(reference, note), headline)
+    answer(ledger().deprecate(reference, note, version=version), headline)
 
 
 @command()

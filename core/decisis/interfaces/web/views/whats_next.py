@@ -34,7 +34,7 @@ def rule(visit: RequestContext) -> Redirect:
     if "rating" in form:
         decision = ledger.assess(id_, form.one("rating"), note)
     elif form.one("verb") in rulings:
-        decision = rulings[form.one("verb")](id_, note)
+        decision = rulings[form.one("verb")](id_, note, version=form.one("version") or None)
     else:
         raise Invalid("verb: press one of the form's buttons")
     if "inbox" in form:
