@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from decisis.client.admin import Admin
     from decisis.ledger.runtime.unit_of_work import Reply, Request, UseCase
     from decisis.model.batches import Batch
-    from decisis.model.decisions import Decision
+    from decisis.model.decisions import Assessment, Decision
     from decisis.model.entities import Entity, Link
     from decisis.model.graph import GraphAnswer
     from decisis.model.imports import ImportReport, ItemResult
@@ -145,15 +145,38 @@ class Ledger:
         self, reference: str, rating: str, note: str | None = None, *, version: str | None = None
     ) -> Decision:
         """Say how a decision turned out: good, mixed or bad."""
-        from decisis.ledger.records.lifecycle import assess_decision
+        from decisis.ledger.records.assessments import assess_decision
 
         return self._run(assess_decision, id=reference, rating=rating, note=note, version=version)
 
+    def assessments(
+        self, reference: str, *, limit: int = 50, cursor: str | None = None
+    ) -> Page[Assessment]:
+        """A page of a decision's assessments, newest first. The decision carries the newest 20."""
+        from decisis.ledger.records.assessments import list_assessments
+
+        return self._run(list_assessments, id=reference, limit=limit, cursor=cursor)
+
+    def unassess(self, reference: str, assessment: str, *, version: str | None = None) -> Decision:
+        """Remove the assessment with this id, as its author or an admin."""
+        from decisis.ledger.records.assessments import remove_assessment
+
+        return self._run(remove_assessment, id=reference, assessment=assessment, version=version)
+
     def chain(self, reference: str) -> list[Decision]:
         """A decision with those that it replaced and those that replaced it, oldest first."""
-        from decisis.ledger.records.supersession import get_chain
+        from decisis.ledger.records.chains import get_chain
 
-        return self._run(get_chain, id=reference).items
+        pages = [self._run(get_chain, id=reference)]
+        while cursor := pages[-1].next_cursor:
+            pages.append(self._run(get_chain, id=reference, cursor=cursor))
+        return [decision for page in pages for decision in page.items]
+
+    def latest(self, reference: str) -> list[Decision]:
+        """The decisions that a chain ends in: this one, unless it has been superseded."""
+        from decisis.ledger.records.chains import get_chain
+
+        return list(map(self.decision, self._run(get_chain, id=reference, limit=1).latest))
 
     # Entities, links and sessions
 

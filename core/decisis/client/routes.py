@@ -11,7 +11,9 @@ from decisis.importing import batch
 from decisis.ledger.accounts import invitations, members, tokens
 from decisis.ledger.plugins import actions, algorithms, configuration
 from decisis.ledger.records import (
+    assessments,
     batches,
+    chains,
     entities,
     erasure,
     lifecycle,
@@ -21,7 +23,6 @@ from decisis.ledger.records import (
     queries,
     recording,
     related,
-    supersession,
 )
 from decisis.ledger.runtime.unit_of_work import UseCase
 from decisis.model import limits
@@ -66,8 +67,10 @@ ROUTES = (
     Route("POST", "/decisions/{id}/accept", lifecycle.accept_decision),
     Route("POST", "/decisions/{id}/reject", lifecycle.reject_decision),
     Route("POST", "/decisions/{id}/deprecate", lifecycle.deprecate_decision),
-    Route("POST", "/decisions/{id}/assessments", lifecycle.assess_decision, creates=True),
-    Route("GET", "/decisions/{id}/chain", supersession.get_chain),
+    Route("POST", "/decisions/{id}/assessments", assessments.assess_decision, creates=True),
+    Route("GET", "/decisions/{id}/assessments", assessments.list_assessments),
+    Route("DELETE", "/decisions/{id}/assessments/{assessment}", assessments.remove_assessment),
+    Route("GET", "/decisions/{id}/chain", chains.get_chain),
     Route("POST", "/precedents", precedents.find_precedents),
     Route("POST", "/related", related.find_related),
     Route("POST", "/entities", entities.create_entity, creates=True),

@@ -207,6 +207,7 @@ class Approval(Model):
 class Assessment(Model):
     """How a decision turned out."""
 
+    id: str = ""
     rating: Rating
     note: str | None = None
     by: str
@@ -263,7 +264,10 @@ class Decision(Model):
     changed_evidence: list[str] = Field(
         default_factory=list, description="Evidence edited since it was accepted or confirmed."
     )
-    assessments: list[Assessment] = NO_ITEMS
+    assessments: list[Assessment] = Field(
+        default_factory=list, description="The newest 20, oldest first."
+    )
+    assessment_count: int = 0
     erased: bool = False
     version: str = Field("", description="Changes with its content, status or own links.")
 

@@ -184,7 +184,7 @@ records = Table(
     Column("key", Bytewise),
     _required("title", Text),  # a decision's question
     _required("refs", Json),  # which field mentions which of its links
-    _required("life", Json),  # its approval, assessments and successors
+    _required("life", Json),  # its approval, newest assessments and successors
     Column("detail", Json),
     _required("content", Json),  # the rest of its words
     Index("records_key", "org", "key", "type", "audience", unique=True),
@@ -205,6 +205,18 @@ options = Table(
     # It is partial on PostgreSQL too. Saying so here would import that dialect for every command.
     Index("options_one_chosen", "org", "decision", unique=True, sqlite_where=text("chosen")),
     sqlite_with_rowid=False,
+)
+
+assessments = Table(
+    "assessments",
+    metadata,
+    _key("org"),
+    _key("decision"),
+    _key("at"),
+    _required("id"),
+    _required("author_id"),
+    _required("content", Json),
+    _of_record("decision"),
 )
 
 # What a record can be looked up by: its tags, its paths, and which optional parts it has.

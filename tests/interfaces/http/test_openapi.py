@@ -75,6 +75,9 @@ def test_the_examples_work_and_each_write_can_be_repeated(document, site):
             method, path, operation = by_id[name]
             given = {p["name"]: p["example"] for p in operation["parameters"] if "example" in p}
             given |= {"org": "acme"} | ({"token_id": secrets["id"]} if "token_id" in given else {})
+            if "assessment" in given:
+                listed = alice.get(f"decisions/{given['id']}/assessments").json()
+                given["assessment"] = listed["items"][0]["id"]
             body = body_of(operation).get("example")
             request = alice.build_request(
                 method,

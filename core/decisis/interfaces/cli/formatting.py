@@ -125,8 +125,9 @@ def _decision(decision: Decision, names: dict[str, str]) -> None:
         _section(title.title(), (names[id_] for id_ in getattr(decision, title)))
     _section("Outcome", [decision.outcome_summary])
     _section("Governs", decision.paths)
+    shown, count = len(decision.assessments), decision.assessment_count
     _section(
-        "Turned out",
+        f"Turned out (the newest {shown} of {count:,})" if count > shown else "Turned out",
         (
             f"{a.rating}, said {a.by} on {a.at.date()}{f': {a.note}' if a.note else ''}"
             for a in decision.assessments

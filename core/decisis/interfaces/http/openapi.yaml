@@ -157,6 +157,8 @@ examples:
     amend_decision: {id: "decision:orders-queue", confidence: high}
     accept_decision: {id: "decision:orders-queue", note: Agreed at the design review.}
     assess_decision: {id: "decision:orders-queue", rating: good, note: No event lost in a year.}
+    list_assessments: {id: "decision:orders-queue"}
+    remove_assessment: {id: "decision:orders-queue", assessment: asm-5d41402abc4b}
     get_chain: {id: "decision:orders-queue"}
     list_decisions: {status: [accepted], limit: 20}
     find_precedents: {text: queue for invoices, limit: 5}
@@ -229,6 +231,9 @@ examples:
       recorded_at: *now
       approval: {by: alice, at: *now, digest: 9f2c…, automatic: false, current: true}
       assessments: []
+      assessment_count: 0
+      distinguishes: []
+      review_by: null
       source: null
       erased: false
     Entity:

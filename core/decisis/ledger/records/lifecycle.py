@@ -17,10 +17,6 @@ class Amend(Change, Amendment):
     """Corrections to a decision: null clears a field, and an absent one is left as it is."""
 
 
-class Assess(Change, ops.AssessmentData):
-    """How a decision turned out."""
-
-
 @writes
 def accept_decision(work: UnitOfWork, request: Ruling) -> Decision:
     """Accept a proposal. Whatever it supersedes turns superseded."""
@@ -62,14 +58,6 @@ def amend_decision(work: UnitOfWork, request: Amend) -> Decision:
             changes["exception"] = request.exception.model_copy(update={"policy": None})
     amend = ops.AmendDecision(entity=DECISION, id=summary.id, refs=refs, data=Amendment(**changes))
     return _done(work, *mentions.new_entities, amend)
-
-
-@writes
-def assess_decision(work: UnitOfWork, request: Assess) -> Decision:
-    """Say how a decision turned out: good, mixed or bad."""
-    decision = record_to_change(work, request.id, DECISION, request.version)
-    data = ops.AssessmentData(rating=request.rating, note=request.note)
-    return _done(work, ops.AssessDecision(entity=DECISION, id=decision.id, data=data))
 
 
 def _rule(work: UnitOfWork, request: Ruling, transition: transitions.Transition) -> Decision:

@@ -1,14 +1,11 @@
-"""The rules of supersession, and the chains that it makes."""
+"""The rules of supersession."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, reads
-from decisis.model import limits
-from decisis.model.decisions import Decision
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model.errors import Conflict, Invalid
-from decisis.model.queries import Items
 from decisis.model.scopes import PRIVATE, covers, scope_of
-from decisis.model.vocabulary import DECISION, SUPERSEDES
+from decisis.model.vocabulary import SUPERSEDES
 from decisis.store.read.reader import RecordSummary
 
 
@@ -41,24 +38,3 @@ def check_no_cycle(work: UnitOfWork, new: str, old: str) -> None:
         edges = work.reader.outgoing(frontier)
         frontier = {edge.target for edge in edges if edge.relation == SUPERSEDES} - seen
         seen |= frontier
-
-
-@reads
-def get_chain(work: UnitOfWork, request: Target) -> Items[Decision]:
-    """A decision with those that it replaced and those that replaced it, oldest first."""
-    start = work.reader.decisions([work.references.target(request.id, DECISION).id])
-    earlier = _walk(work, start, lambda decision: decision.supersedes)
-    later = _walk(work, start, lambda decision: decision.superseded_by)
-    return Items[Decision](items=[*reversed(earlier), *start, *later])
-
-
-def _walk(
-    work: UnitOfWork, frontier: list[Decision], step: Callable[[Decision], list[str]]
-) -> list[Decision]:
-    found, seen = list[Decision](), {decision.id for decision in frontier}
-    while frontier and len(found) < limits.PAGE_ITEMS:
-        ids = sorted({id_ for decision in frontier for id_ in step(decision)} - seen)
-        seen.update(ids)
-        frontier = work.reader.decisions(ids)
-        found += frontier
-    return found[: limits.PAGE_ITEMS]

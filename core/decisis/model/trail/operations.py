@@ -203,6 +203,11 @@ class AssessDecision(RecordOperation):
     data: AssessmentData | None = None
 
 
+class RemoveAssessment(RecordOperation):
+    op = "decision_unassess"
+    assessment: Label
+
+
 class CreateEntity(RecordOperation):
     op = "entity_create"
     audience: Audience

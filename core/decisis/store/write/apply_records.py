@@ -19,7 +19,7 @@ from decisis.store import lookups
 from decisis.store.db.rows import ORG, Rows
 from decisis.store.tables import FORMER_SUCCESSORS, links, marks, options, records, trail
 from decisis.store.visibility import seen_by_all
-from decisis.store.write import apply_links
+from decisis.store.write import apply_assessments, apply_links
 
 Record = dict[str, Any]
 ERASED = "[erased]"
@@ -44,7 +44,7 @@ def change(rows: Rows, entry: Entry, operation: ops.RecordOperation) -> None:
 
 def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: Record) -> Record:
     """Do what the operation does to other tables, and return the record's changed columns."""
-    data, actor = entry["data"] or {}, entry["actor"]
+    data = entry["data"] or {}
     match operation:
         case ops.AcceptDecision():
             if operation.refs is not None:
@@ -67,9 +67,12 @@ def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: R
         case ops.AmendDecision():
             return _amended(record, data) | _new_exception_refs(rows, entry, record, operation.refs)
         case ops.AssessDecision():
-            assessment = data | {"by": actor["name"], "agent": actor["agent"], "at": entry["ts"]}
-            assessments = [*record["life"].get("assessments", ()), assessment]
-            return {"life": record["life"] | {"assessments": assessments}}
+            return {"life": apply_assessments.add(rows, entry, record["life"])}
+        case ops.RemoveAssessment():
+            life = apply_assessments.remove(
+                rows, record["id"], operation.assessment, record["life"]
+            )
+            return {"life": life}
         case ops.EditEntity():
             return _edited(record, data)
         case ops.Rekey():
@@ -272,7 +275,7 @@ def _erase(rows: Rows, record: Record) -> Record:
     if not record["is_decision"]:
         return blank | {"status": None, "content": {}}
     rows.run(options.delete().where(options.c.org == ORG, options.c.decision == record["id"]))
-    life = _patched(record["life"], {"assessments": None})
+    life = apply_assessments.remove_all(rows, record["id"], record["life"])
     if "approval" in life:
         life["approval"] = life["approval"] | {"digest": None, "current": False}
     blank |= {"category": "architecture", "decision_type": None, "detail": None}

@@ -21,11 +21,7 @@ _MENTIONING = {
 
 def decision(visit: RequestContext) -> Page:
     record = visit.ledger.decision(visit.path["id"])
-    in_force = []
-    if record.superseded_by:
-        chain = visit.ledger.chain(record.id)
-        later = chain[[step.id for step in chain].index(record.id) + 1 :]
-        in_force = [step for step in later if not step.superseded_by]
+    in_force = visit.ledger.latest(record.id) if record.superseded_by else []
     detail = record.model_dump(mode="json", include=_MENTIONING)
     shown = _surroundings(visit, record, titles.ids_in(detail))
     lengths = (len("".join([o.label, o.summary or "", *o.pros, *o.cons])) for o in record.options)

@@ -1,7 +1,10 @@
 """Format 2. Each step is a function, and leaves the tables as replaying the trail would."""
 
+from hashlib import sha256
+
 import sqlalchemy as sa
 from alembic import op
+from pydantic_core import from_json, to_json
 
 revision = "0002"
 down_revision = "0001"
@@ -10,6 +13,7 @@ _TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
 def upgrade() -> None:
+    _move_assessments_to_a_table()
     _add_plugin_state()
 
 
@@ -47,3 +51,33 @@ def _add_plugin_state() -> None:
         owned_by("subscriptions", "subscription"),
     )
     op.create_index("cursors_subscription", "cursors", ["org", "subscription"])
+
+
+def _move_assessments_to_a_table() -> None:
+    """Give each assessment an id and a row. Its decision keeps the newest 20 and a count."""
+    names = ("org", "decision", "at", "id", "author_id")
+    table = op.create_table(
+        "assessments",
+        *(sa.Column(name, _TEXT, nullable=False) for name in names),
+        sa.Column("content", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("org", "decision", "at"),
+        sa.ForeignKeyConstraint(["org", "decision"], ["records.org", "records.id"]),
+    )
+    run = op.get_bind().execute
+    assessed = "SELECT org, record FROM marks WHERE kind = 'has' AND value = 'assessments'"
+    load = sa.text("SELECT life FROM records WHERE org = :org AND id = :decision")
+    save = sa.text("UPDATE records SET life = :life WHERE org = :org AND id = :decision")
+    history = sa.text("SELECT ts, actor FROM trail WHERE org = :org AND record = :decision")
+    for org, decision in run(sa.text(assessed)).all():
+        key = {"org": org, "decision": decision}
+        life = from_json(run(load, key).scalar_one())
+        authors = {ts: from_json(actor)["id"] or "" for ts, actor in run(history, key)}
+        for item in life["assessments"]:
+            item["id"] = f"asm-{sha256(item['at'].encode()).hexdigest()[:12]}"
+            row = {"at": item["at"], "id": item["id"], "author_id": authors[item["at"]]}
+            run(table.insert(), key | row | {"content": to_json(item).decode()})
+        parts = list(life.items())  # the count follows the list, as it does in a replay
+        at = list(life).index("assessments")
+        count = len(life["assessments"])
+        parts[at : at + 1] = ("assessments", life["assessments"][-20:]), ("assessment_count", count)
+        run(save, key | {"life": to_json(dict(parts)).decode()})
