@@ -17,12 +17,12 @@ def register_importers() -> list[Importer]:
 
 # The parsers take a while to load, and every command loads every plugin.
 def _read(source: Source) -> Iterable[Found | Skipped | Failed]:
-    from decisis_plugins.adr.folder import read
+    from decisis_plugins.adr.importer import read
 
     return read(source)
 
 
 def _write(ledger: "Ledger", decisions: Iterable["Decision"], path: Path | None) -> int:
-    from decisis_plugins.adr.madr import write
+    from decisis_plugins.adr.exporter import write
 
     return write(ledger, decisions, path)

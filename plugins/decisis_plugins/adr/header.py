@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
-from decisis_plugins.adr import dates, markdown, words
-from decisis_plugins.adr.outline import Block, Document, Section, before_heading
+from decisis_plugins.adr import dates, words
+from decisis_plugins.adr.markup import markdown
+from decisis_plugins.adr.markup.blocks import Block, Document, Section, before_heading
 
 STATUSES = ("superseded", "deprecated", "rejected", "proposed", "accepted")
 _LONGEST = 5_000  # of a paragraph, as far as it is searched for labels

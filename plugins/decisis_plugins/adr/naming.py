@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from decisis_plugins.adr import words
-from decisis_plugins.adr.outline import Block, Document
+from decisis_plugins.adr.markup.blocks import Block, Document
 
 _ABOUT_THE_FOLDER = {"readme", "index", "_index", "toc", "contents", "summary", "_sidebar"}
 _NUMBERED = re.compile(

@@ -8,18 +8,17 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from decisis_plugins.adr import (
+    content,
     dates,
     header,
-    markdown,
     naming,
-    pages,
+    non_records,
     references,
-    rst,
-    story,
     words,
 )
 from decisis_plugins.adr.header import Field
-from decisis_plugins.adr.outline import Block, Document, Section, render, sections
+from decisis_plugins.adr.markup import markdown, rst
+from decisis_plugins.adr.markup.blocks import Block, Document, Section, render, sections
 from decisis_plugins.adr.status import Standing, Succession, standing_of, stated_successions
 
 PARSERS = dict.fromkeys((".md", ".markdown", ".mdx"), markdown.parse) | {".rst": rst.parse}
@@ -28,7 +27,7 @@ EXACT = "decisis"
 """The front matter under which an export keeps what Markdown would not give back exactly."""
 _EMBEDDED_IMAGE = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,40};base64,[\w+/=%]*")
 _SECTIONS = ("status", "context", "options", "decision", "consequences")
-_OVERFLOW = f"only {story.LONGEST_TEXT:,} characters are searchable; the rest is kept in `inputs`"
+_OVERFLOW = f"only {content.LONGEST_TEXT:,} characters are searchable; the rest is kept in `inputs`"
 
 
 class NotARecordError(Exception):
@@ -63,13 +62,15 @@ def read(text: str, path: PurePosixPath) -> Record:
     standing = standing_of([*facts, *_first_section(parts)])
     date, warnings = _date(facts, standing, path)
     question = exact.get("question") or _question(title, facts, path)
-    signs = pages.Signs(bool(question), bool(date), standing, bool(story.titled(parts, "decision")))
-    if not exact and (reason := pages.why_no_record(path, document.blocks, signs)):
+    signs = non_records.Signs(
+        bool(question), bool(date), standing, bool(content.titled(parts, "decision"))
+    )
+    if not exact and (reason := non_records.why_no_record(path, document.blocks, signs)):
         raise NotARecordError(reason)
 
     successions, notices = stated_successions(facts, [] if exact else blocks)
     heading = {block for fact in header.known(facts) for block in fact.source} | notices
-    fields, links = story.tell(blocks, parts, heading)
+    fields, links = content.tell(blocks, parts, heading)
     if not question:
         question = naming.slug(path)[:1].upper() + naming.slug(path)[1:]
         warnings.append("it has no title, so the question is the file's name")

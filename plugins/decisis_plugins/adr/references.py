@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from decisis_plugins.adr import naming, words
-from decisis_plugins.adr.outline import Block, Link
+from decisis_plugins.adr.markup.blocks import Block, Link
 
 MENTION = re.compile(r"(?<![a-z\d])adr[ #_-]{0,2}(?:[a-z]{1,20}-)?(\d{1,8})(?!\d)")
 _ADDRESS = re.compile(r"https?://[^\s<>\"'`|]+")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from decisis_plugins.adr import dates, words
 from decisis_plugins.adr.header import STATUSES, Field, named
+from decisis_plugins.adr.markup.blocks import Block, Link
 from decisis_plugins.adr.naming import is_placeholder
-from decisis_plugins.adr.outline import Block, Link
 from decisis_plugins.adr.references import MENTION
 
 _LONGEST = 2_000  # of a statement, as far as it is read

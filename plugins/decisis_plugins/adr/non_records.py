@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from decisis_plugins.adr import naming, words
-from decisis_plugins.adr.outline import Block
+from decisis_plugins.adr.markup.blocks import Block
 from decisis_plugins.adr.status import Standing
 
 _FILLER = re.compile(r"m?adr|short|long|full|minimal|bare|decision|record|new|md|[xnymd\d]+")

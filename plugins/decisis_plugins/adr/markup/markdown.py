@@ -7,7 +7,7 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from decisis_plugins.adr.outline import Block, Document, Link, row
+from decisis_plugins.adr.markup.blocks import Block, Document, Link, row
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
 _FRONT_MATTER = re.compile(

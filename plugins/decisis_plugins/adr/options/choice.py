@@ -2,16 +2,17 @@
 
 import re
 
-from decisis_plugins.adr import entries, words
-from decisis_plugins.adr.options import LONGEST_LABEL, MOST, Option, closest
-from decisis_plugins.adr.outline import Block, Section
+from decisis_plugins.adr import words
+from decisis_plugins.adr.markup.blocks import Block, Section
+from decisis_plugins.adr.options import locating
+from decisis_plugins.adr.options.parsing import LONGEST_LABEL, MOST, Option, closest
 
 
 def mark(options: list[Option], parts: list[Section], decision: list[Block]) -> None:
     """Leave at most one option chosen. `decision` is the text that announces the choice."""
     marked = [option for option in options if option.chosen]
     chosen = _announced(decision, options) or (marked[0] if len(marked) == 1 else None)
-    if not chosen and not entries.only_losers(parts):
+    if not chosen and not locating.only_losers(parts):
         chosen = _mentioned(decision[0], options) if decision else _quoted(parts, options)
     for option in options:
         option.chosen = option is chosen
@@ -25,7 +26,7 @@ def _announced(decision: list[Block], options: list[Option]) -> Option | None:
         rest = block.text[phrase.end() : phrase.end() + 1000].replace("\n", " ").lstrip(" :：")
         if exact := [option for option in options if rest[1:].startswith(f'{option.label}"')]:
             return max(exact, key=lambda option: len(option.label))
-        quoted, reason = entries.QUOTED.match(rest), words.find(rest, "because")
+        quoted, reason = locating.QUOTED.match(rest), words.find(rest, "because")
         name = quoted[1] if quoted else rest[: reason.start() if reason else None].strip(" ,.")
         if found := _by_tag(name, options) or closest(name, options):
             return found
@@ -49,13 +50,13 @@ def _mentioned(decision: Block, options: list[Option]) -> Option | None:
 
 def _quoted(parts: list[Section], options: list[Option]) -> Option | None:
     """With no heading known as the decision's: the option that a section opens by quoting."""
-    quotes = {quote for part in parts for quote in entries.opening_quotes(part)}
+    quotes = {quote for part in parts for quote in locating.opening_quotes(part)}
     return next((option for option in options if option.label in quotes), None)
 
 
 def _by_tag(text: str, options: list[Option]) -> Option | None:
     folded = words.fold(text)
-    if not (found := entries.NAMED_TAG.search(folded) or entries.BARE_TAG.match(f"{folded}. ")):
+    if not (found := locating.NAMED_TAG.search(folded) or locating.BARE_TAG.match(f"{folded}. ")):
         return None
     tag = found["tag"]
     place = str(ord(tag) - ord("a") + 1) if tag.isalpha() else None

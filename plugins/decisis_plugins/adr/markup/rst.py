@@ -8,7 +8,7 @@ from docutils.frontend import get_default_settings
 from docutils.parsers.rst import Parser
 from docutils.utils import new_document
 
-from decisis_plugins.adr.outline import Block, Document, Link, row
+from decisis_plugins.adr.markup.blocks import Block, Document, Link, row
 
 # Directives become comments and keep their text; roles that point at documents become plain links.
 _DIRECTIVE = re.compile(r"^([ \t]*\.\. +(?:\|[^|\n]+\| +)?[\w:+.-]+?) ?::(?=\s|$)", re.MULTILINE)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from decisis_plugins.adr import words
-from decisis_plugins.adr.outline import Block, Section, divide
+from decisis_plugins.adr.markup.blocks import Block, Section, divide
 
 _TAG = r"(?P<tag>\d{1,2}(?:\.\d{1,2})?|[a-z])"
 _OPTION = words.pattern("option").replace(words.WORD_END, "")

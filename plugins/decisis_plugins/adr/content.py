@@ -7,8 +7,9 @@ amended: such an edit then changes the decision, and does not make a new version
 import re
 from typing import Any, NamedTuple
 
-from decisis_plugins.adr import choice, options, words
-from decisis_plugins.adr.outline import Block, Section, render
+from decisis_plugins.adr import words
+from decisis_plugins.adr.markup.blocks import Block, Section, render
+from decisis_plugins.adr.options import choice, parsing
 
 LONGEST_TEXT = 100_000
 _CHOICE = re.compile(rf"{words.pattern('choice')} ?: \W?")
@@ -28,7 +29,7 @@ def titled(parts: list[Section], *meanings: str) -> list[Section]:
 def tell(blocks: list[Block], parts: list[Section], header: set[Block]) -> Story:
     """From all the `blocks` but those of the `header`."""
     decision = [block for block in _decision(parts) if block not in header]
-    found = options.read(parts)
+    found = parsing.read(parts)
     choice.mark(found, parts, decision or [b for b in blocks if words.opens(b.text, "choice")][:1])
     rationale = [block for part in titled(parts, "rationale")[:1] for block in part.blocks]
     reason = list(dict.fromkeys([*decision, *rationale]))
@@ -79,7 +80,7 @@ def _is_told(part: Section, told: set[Block]) -> bool:
     return told.issuperset(content) and words.means(part.heading.text, *usual)
 
 
-def _without_choice(text: str, found: list[options.Option]) -> str:
+def _without_choice(text: str, found: list[parsing.Option]) -> str:
     """`Chosen option: "X", because R` is R, where X is the chosen option's label and so is kept."""
     folded = words.fold(text[:1000])
     label = next((words.fold(option.label) for option in found if option.chosen), None)

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from decisis_plugins.adr import entries, words
-from decisis_plugins.adr.outline import Block, Section, render
+from decisis_plugins.adr import words
+from decisis_plugins.adr.markup.blocks import Block, Section, render
+from decisis_plugins.adr.options import locating
 
 MOST = 100
 LONGEST_LABEL = 200
@@ -30,7 +31,7 @@ class Option:
 
 def read(parts: list[Section]) -> list[Option]:
     """MADR lists its options, then weighs them under headings that may be worded otherwise."""
-    listed, weighed = _options(entries.listed(parts)), _options(entries.weighed(parts))
+    listed, weighed = _options(locating.listed(parts)), _options(locating.weighed(parts))
     for place, again in enumerate(weighed if listed else ()):
         in_same_place = listed[place] if len(weighed) == len(listed) else None
         if same := closest(again.label, listed) or in_same_place:
@@ -38,7 +39,7 @@ def read(parts: list[Section]) -> list[Option]:
             same.chosen |= again.chosen
             for side, arguments in again.arguments.items():
                 same.arguments[side] += arguments
-    return listed or weighed or _options(entries.repeated(parts))
+    return listed or weighed or _options(locating.repeated(parts))
 
 
 def closest(name: str, options: list[Option]) -> Option | None:
@@ -65,7 +66,7 @@ def _options(found: list[Section]) -> list[Option]:
 
 def _option(entry: Section, place: int) -> Option:
     head, text = entry.heading, entry.heading.text.replace("\n", " ")
-    tag = entries.tag_of(head) or entries.BARE_TAG.match(words.fold(text))
+    tag = locating.tag_of(head) or locating.BARE_TAG.match(words.fold(text))
     word, colon, _ = text.partition(":")
     start = tag.end() if tag else len(word) if colon and words.means(word, "option") else 0
     end = _label_end(head, start)
@@ -111,7 +112,7 @@ def _describe(option: Option, blocks: list[Block]) -> None:
     """Its summary is its first paragraph that is no argument."""
     listing, depth = None, 0  # the side of the label above, and how deep in lists that stands
     for block in blocks:
-        if found := entries.side_of(block):
+        if found := locating.side_of(block):
             side, argument = found
             listing, depth = None if argument else side, block.level * (block.kind == "item")
             option.arguments[side] += [argument] if argument else []

@@ -1,0 +1,1 @@
+"""Parse Markdown, reStructuredText and AsciiDoc into one flat list of blocks."""
