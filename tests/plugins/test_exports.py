@@ -115,7 +115,8 @@ def test_an_ordinary_decision_is_plain_madr(site, tmp_path):
     assert "status: superseded by [ADR-0002](0002-which-queue.md)\n" in first
     assert list(filter(None, second.splitlines())) == [
         *("---", "status: accepted", "date: 2026-03-02", "decision-makers: Ana"),
-        *("supersedes: '[ADR-0001](0001-which-queue.md)'", f"decisis-id: {new.id}", "---"),
+        *("supersedes: '[ADR-0001](0001-which-queue.md)'", f"decisis-id: {new.id}"),
+        *(f"decisis-author: {new.author}", "---"),
         *("# Which queue?", "## Context and Problem Statement", "Orders are lost."),
         *("## Considered Options", "* NATS", "* Kafka"),
         *("## Decision Outcome", 'Chosen option: "NATS", because we need replay.'),

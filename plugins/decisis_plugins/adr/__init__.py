@@ -1,4 +1,9 @@
-"""Imports Architecture Decision Records in Markdown and reStructuredText, and exports MADR."""
+"""Import Architecture Decision Records and decision logs, and export MADR.
+
+An import has two steps. `reader` turns each file into records, by way of `markup`, `header`,
+`content` and `options`, or `logs` for a file with many. `resolving` then reads statuses, dates and
+references with the whole source in view. The vocabulary of every language is in `words.toml`.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

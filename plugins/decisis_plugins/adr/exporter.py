@@ -1,12 +1,8 @@
-"""Decisions as MADR 4 files.
-
-Each file is read back before it is written. What Markdown would not give back exactly, such as a
-question of several lines, is then kept in the front matter as well.
-"""
+"""Write decisions as MADR 4 files that `exported` reads back unchanged."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import time
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -16,12 +12,11 @@ import yaml
 
 import decisis
 from decisis import Decision, Ledger, Option
-from decisis_plugins.adr import record
+from decisis_plugins.adr import exported, reader
+from decisis_plugins.adr.markup import escaping
+from decisis_plugins.adr.markup.escaping import plain
+from decisis_plugins.adr.record import Record
 
-MARK = "decisis-id"
-_SPECIAL = re.compile(
-    r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]|#$|(?<=^\d)[.)]|(?<=^\d\d)[.)]"
-)
 _IDS_A_REQUEST = 100
 
 
@@ -29,43 +24,82 @@ def write(ledger: Ledger, decisions: Iterable[Decision], folder: Path | None) ->
     if folder is None:
         raise decisis.Invalid("name the folder to write to: decisis export adr FOLDER")
     oldest_first = list(decisions)[::-1]
-    names = {decision.id: _name(n, decision.question) for n, decision in enumerate(oldest_first, 1)}
-    _refuse_to_spoil(folder, set(names.values()))
+    names = {d.id: file_name(number, d.question) for number, d in enumerate(oldest_first, 1)}
+    _check_nothing_is_overwritten(folder, set(names.values()))
     links = {id_: f"[ADR-{name.partition('-')[0]}]({quote(name)})" for id_, name in names.items()}
-    links |= _evidence(ledger, oldest_first)
+    links |= evidence_links(ledger, oldest_first)
     folder.mkdir(parents=True, exist_ok=True)
     successors = {decision.id: decision.superseded_by for decision in oldest_first}
     for decision in oldest_first:
         replaced = (successors[old] for old in decision.supersedes if old in successors)
         # One that was superseded while still a proposal never displaced what it names.
-        unratified = decision.superseded_by and not all(decision.id in by for by in replaced)
-        status = {"status": "proposed"} if unratified else {}
-        text = _faithful(decision, links, PurePosixPath(names[decision.id]), status)
+        was_proposal = bool(decision.superseded_by) and not all(
+            decision.id in by for by in replaced
+        )
+        text = render(decision, links, PurePosixPath(names[decision.id]), was_proposal=was_proposal)
         (folder / names[decision.id]).write_text(text, encoding="utf-8", newline="\n")
     return len(names)
 
 
-def _name(number: int, question: str) -> str:
+def file_name(number: int, question: str) -> str:
     slug = "-".join(re.findall(r"[^\W_]+", question[:200].lower()))[:50].rstrip("-")
     return f"{number:04}-{slug or 'decision'}.md"
 
 
-def _refuse_to_spoil(folder: Path, names: set[str]) -> None:
-    """An earlier export is written over, but neither a team's own file nor one left stale."""
-    for file in sorted(folder.glob("*.md")):
-        if (f"\n{MARK}: ".encode() in file.read_bytes()) != (file.name in names):
-            raise decisis.Conflict(f"{file} is in the way; remove it, or export to a new folder")
-
-
-def _evidence(ledger: Ledger, decisions: list[Decision]) -> dict[str, str]:
+def evidence_links(ledger: Ledger, decisions: list[Decision]) -> dict[str, str]:
+    """Return the Markdown for each entity that the decisions cite as evidence, by id."""
     ids = sorted({id_ for decision in decisions for id_ in _evidence_of(decision)})
     return {
         entity.id: f"<{entity.title}>"
         if re.fullmatch(r"https?://[^\s<>]+", entity.title)
-        else _plain(entity.title)
+        else plain(entity.title)
         for start in range(0, len(ids), _IDS_A_REQUEST)
         for entity in decisis.every(ledger.entities, ids=ids[start : start + _IDS_A_REQUEST])
     }
+
+
+def render(
+    decision: Decision, links: Mapping[str, str], path: PurePosixPath, *, was_proposal: bool = False
+) -> str:
+    """Return the text of the decision's file at `path`.
+
+    `links` has the Markdown for each record that may be mentioned, by id. Others are left out.
+    """
+    front, body = (
+        _front_matter(decision, links),
+        escaping.inert("\n\n".join(_body(decision, links))),
+    )
+
+    def text(exact: dict[str, Any] | None) -> str:
+        copy = json.dumps(exact).replace("<", r"\u003c").replace("\x7f", r"\u007f")
+        fields = front if exact is None else front | {exported.EXACT: copy}
+        matter = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000_000)
+        return f"---\n{matter}---\n\n{body}\n"
+
+    def read_back(exact: dict[str, Any] | None) -> Record | None:
+        (found,) = reader.read_records(text(exact), path)
+        return found if isinstance(found, Record) else None
+
+    wanted = decision.model_dump(mode="json", include={*exported.FIELDS})
+    wanted["options"] = _comparable(decision.options)
+    exact = decision.model_dump(include={"category", "confidence"}, exclude_defaults=True)
+    exact |= {"status": "proposed"} if was_proposal else {}
+    exact |= {exported.OWN_SECTIONS: True} if _has_own_sections(decision) else {}
+    as_is = read_back(None)
+    if as_is and not (exact or as_is.header.blocks() or _differences(wanted, as_is)):
+        return text(None)
+    if not (back := read_back(exact)):  # too long to read, which importing it will say
+        return text(exact)
+    differing = _differences(wanted, back)
+    digests = {name: exported.digest(back.fields.get(name)) for name in differing}
+    return text(exact | differing | ({exported.DIGESTS: digests} if digests else {}))
+
+
+def _check_nothing_is_overwritten(folder: Path, names: set[str]) -> None:
+    """Refuse to overwrite a team's own file, or to leave a stale file of an earlier export."""
+    for file in sorted(folder.glob("*.md")):
+        if (f"\n{exported.ID}: ".encode() in file.read_bytes()) != (file.name in names):
+            raise decisis.Conflict(f"{file} is in the way; remove it, or export to a new folder")
 
 
 def _evidence_of(decision: Decision) -> list[str]:
@@ -73,92 +107,75 @@ def _evidence_of(decision: Decision) -> list[str]:
     return list(dict.fromkeys([*decision.evidence, *of_options]))
 
 
-def _faithful(
-    decision: Decision, links: dict[str, str], path: PurePosixPath, status: dict[str, str]
-) -> str:
-    front, body = _front_matter(decision, links), "\n\n".join(_body(decision, links))
-
-    def text() -> str:
-        matter = yaml.safe_dump(front, allow_unicode=True, sort_keys=False, width=10_000)
-        return f"---\n{matter}---\n\n{body}\n"
-
-    wanted = {"question": decision.question, "options": _comparable(decision.options), **status}
-    try:
-        back = record.read(text(), path)
-    except (record.NotARecordError, record.UnreadableError):
-        front[record.EXACT] = json.dumps(wanted)
-        return text()
-    got = back.fields | {
-        "options": _comparable(Option(**option) for option in back.fields["options"])
-    }
-    exact = {name: value for name, value in wanted.items() if got[name] != value}
-    if exact or back.has_header_in_text:
-        front[record.EXACT] = json.dumps(wanted if back.has_header_in_text else exact)
-    return text()
+def _differences(wanted: dict[str, Any], back: Record) -> dict[str, Any]:
+    options = _comparable(Option.model_construct(**option) for option in back.fields["options"])
+    got = back.fields | {"options": options}
+    return {name: value for name, value in wanted.items() if got[name] != value}
 
 
 def _comparable(options: Iterable[Option]) -> list[dict[str, Any]]:
     return [option.model_dump(exclude={"evidence"}, exclude_defaults=True) for option in options]
 
 
-def _front_matter(decision: Decision, links: dict[str, str]) -> dict[str, Any]:
+def _has_own_sections(decision: Decision) -> bool:
+    """The body of an imported record has headings, which are not written twice."""
+    return (decision.body or "").startswith("#")
+
+
+def _front_matter(decision: Decision, links: Mapping[str, str]) -> dict[str, Any]:
     successors, replaced = (
         ", ".join(links[id_] for id_ in ids if id_ in links)
         for ids in (decision.superseded_by, decision.supersedes)
     )
     moment = decision.decided_at
+    is_day = moment.time() == time.min
     front = {
         "status": f"superseded by {successors}" if successors else decision.status,
-        "date": moment.date()
-        if moment.time() == time.min
-        else moment.isoformat().replace("+00:00", "Z"),
-        "decision-makers": decision.approver,
+        "date": moment.date() if is_day else moment.isoformat().replace("+00:00", "Z"),
+        "decision-makers": plain(decision.approver or ""),
         "supersedes": replaced,
-        "tags": decision.tags,
-        MARK: decision.id,
+        "tags": list(map(plain, decision.tags)),
+        "paths": list(map(escaping.without_html, decision.paths)),
+        exported.ID: decision.id,
+        exported.AUTHOR: decision.author,
+        exported.AGENT: escaping.without_html(decision.agent or ""),
     }
     return {name: value for name, value in front.items() if value}
 
 
-def _body(decision: Decision, links: dict[str, str]) -> Iterator[str]:
-    yield f"# {_plain(decision.question)}"
-    # The body of an imported record has sections of its own, which are not written twice.
-    context, weighs, weighing = (decision.body or "").partition("## Pros and Cons of the Options\n")
-    if not context.startswith("#"):
-        yield "## Context and Problem Statement"
-    yield context.strip() or _plain(decision.question)
-    if decision.options and "## Considered Options\n" not in context:
-        yield "## Considered Options"
-        yield "\n".join(f"* {_plain(option.label)}" for option in decision.options)
-    yield "## Decision Outcome"
+def _body(decision: Decision, links: Mapping[str, str]) -> Iterator[str]:
+    yield f"# {plain(decision.question)}"
+    context, weighs, weighing = (decision.body or "").partition(f"{exported.WEIGHING}\n")
+    if context.strip():
+        yield from [] if _has_own_sections(decision) else [exported.CONTEXT]
+        yield context.strip()
+    if decision.options and f"{exported.OPTIONS}\n" not in context:
+        yield exported.OPTIONS
+        yield "\n".join(f"* {plain(option.label)}" for option in decision.options)
+    yield exported.OUTCOME
     if decision.chosen and not decision.because.startswith("Chosen option"):
         gap = "\n\n" if re.match(r"[-*|#`]|\d+\. ", decision.because) else " "
-        yield f'Chosen option: "{_plain(decision.chosen)}", because{gap}{decision.because}'
+        yield f'Chosen option: "{plain(decision.chosen)}", because{gap}{decision.because}'
     else:
         yield decision.because
     if decision.outcome_summary:
-        yield from ("### Consequences", decision.outcome_summary)
+        yield from (exported.CONSEQUENCES, decision.outcome_summary)
     if weighs:
         yield weighs + weighing
     elif any(option.summary or option.pros or option.cons for option in decision.options):
-        yield "## Pros and Cons of the Options"
+        yield exported.WEIGHING
         for option in decision.options:
-            yield from _weighed(option)
+            yield from _pros_and_cons(option)
     more = [f"* Follows {links[id_]}" for id_ in decision.follows if id_ in links]
     more += [f"* {links[id_]}" for id_ in _evidence_of(decision) if id_ in links]
     if more:
-        yield from ("## More Information", "\n".join(more))
+        yield from (exported.MORE, "\n".join(more))
 
 
-def _weighed(option: Option) -> Iterator[str]:
-    yield f"### {_plain(option.label)}"
+def _pros_and_cons(option: Option) -> Iterator[str]:
+    yield f"### {plain(option.label)}"
     if option.summary:
-        yield _plain(option.summary)
-    arguments = [f"* Good, because {_plain(pro)}" for pro in option.pros]
-    if arguments := arguments + [f"* Bad, because {_plain(con)}" for con in option.cons]:
+        yield plain(option.summary)
+    arguments = [f"* Good, because {plain(pro)}" for pro in option.pros]
+    if arguments := arguments + [f"* Bad, because {plain(con)}" for con in option.cons]:
         yield "\n".join(arguments)
-
-
-def _plain(text: str) -> str:
-    """One line that Markdown shows as it is."""
-    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

@@ -1,106 +1,218 @@
-"""How records point at each other: by a link's target, by number, or by name."""
+"""Find where a record refers to another: by a link, by identifier or by name."""
 
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from decisis_plugins.adr import naming, words
+from decisis_plugins.adr import dates, naming, words
 from decisis_plugins.adr.markup.blocks import Block, Link
+from decisis_plugins.adr.naming import Identifier
 
-MENTION = re.compile(r"(?<![a-z\d])adr[ #_-]{0,2}(?:[a-z]{1,20}-)?(\d{1,8})(?!\d)")
-_ADDRESS = re.compile(r"https?://[^\s<>\"'`|]+")
-# "4", "4 and 7" or "4. Title", but neither a date nor "the 4 old servers".
-_NUMBER = re.compile(r"(?<![\w./-])(0\d{1,7}\b(?![/.-]\d)|\d{1,8}(?=[.:,)]?\s*$|[.:,)] | and | &))")
+_LOCATION = re.compile(
+    r"https?://[^\s<>\"'`|]+|(?<![\w./-])[\w./-]{1,300}\.(?:md|mdx|markdown|rst|adoc)\b(?:#[\w-]+)?"
+)
+MENTION = re.compile(rf"(?<![a-z\d./_-])(?P<id>{naming.ID})(?P<slug>(?:[-_][^\W_]+){{0,30}})")
+_SAYS_ADR = re.compile(r"(?<![a-z])m?adrs?(?![a-z])")
+_AFTER_BARE_NUMBER = re.compile(rf"\s*$|[.:;,)] |\s*[.;)]$| [-(&]| {words.pattern('and')}")
 
 
-def cited(blocks: Iterable[Block]) -> list[Block]:
-    """Each link, bare address and mention of a record, apart from those to what came later."""
+class RecordName(NamedTuple):
+    """Everything that other records may call a record."""
+
+    path: PurePosixPath
+    title: str
+    identifiers: tuple[Identifier, ...] = ()
+    entry: str = ""
+    """What tells it from the other entries of its file, if that is a log."""
+    heading: str = ""
+    """The heading as written, from which a link's anchor is made."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.path}#{self.entry}" if self.entry else str(self.path)
+
+
+class Reference(NamedTuple):
+    start: int
+    end: int
+    record: RecordName | None
+    """None if it names no record of this source, or could name several."""
+    whole: bool = True
+    """False for a link to one section of the record."""
+
+
+def citations(blocks: Iterable[Block]) -> list[Block]:
+    """Return each link, URL and identifier in the text, except under "Amended by"."""
     found = []
     for block in blocks:
-        if block.kind == "verbatim" or (
-            words.opens(block.text, "amended") and " by " in block.text[:20]
-        ):
-            continue
-        found += [
-            Block("text", block.text[a:b], links=[Link(0, b - a, to)]) for a, b, to in block.links
-        ]
-        text = block.unlinked()
-        for address in _ADDRESS.findall(text):
-            address = address.rstrip(".,;:!?" + ("" if "(" in address else ")]"))
-            found.append(Block("text", address, links=[Link(0, len(address), address)]))
-        found += [
-            Block("text", mention[0])
-            for mention in MENTION.finditer(words.fold(_ADDRESS.sub("", text)))
-        ]
+        amended_by = words.opens(block.text, "amended") and " by " in block.text[:20]
+        if block.kind != "verbatim" and not amended_by:
+            links, rest = _links(block)
+            found += [
+                Block("text", block.text[a:b], links=[Link(0, b - a, to)]) for a, b, to in links
+            ]
+            found += [Block("text", m[0]) for m in MENTION.finditer(rest) if m[0][0].isalpha()]
     return found
 
 
-def addresses(citations: list[Block]) -> list[str]:
-    targets = (link.target for block in citations for link in block.links)
+def urls(blocks: list[Block]) -> list[str]:
+    targets = (link.target for block in blocks for link in block.links)
     return list(
-        dict.fromkeys(
-            target for target in targets if re.fullmatch(r"https?://\w\S{0,3900}", target)
-        )
+        dict.fromkeys(url for url in targets if re.fullmatch(r"https?://\w\S{0,3900}", url))
     )
 
 
+def _links(block: Block) -> tuple[list[Link], str]:
+    """Return the links, bare URLs and file names included, and the folded text without them."""
+    text, links = block.unlinked(), list(block.links)
+    for found in _LOCATION.finditer(text):
+        target = found[0].rstrip(".,;:!?" + ("" if "(" in found[0] else ")]"))
+        links.append(Link(found.start(), found.start() + len(target), target))
+    return links, words.fold(_LOCATION.sub(lambda found: " " * len(found[0]), text))
+
+
 class Directory:
-    """The records of one folder, to look them up as other records name them."""
+    """The records of one source. A lookup that fits several records equally well finds none."""
 
-    def __init__(self, titles: dict[PurePosixPath, str]) -> None:
-        self._paths = set(titles)
-        self._named: dict[str | int | None, list[PurePosixPath]] = defaultdict(list)
-        for path, title in titles.items():
-            names = {_plain(name) for name in (naming.stem(path), naming.slug(path), title)}
-            for name in {*names, naming.number(path)}:
-                self._named[name].append(path)
+    def __init__(self, records: Iterable[RecordName] = ()) -> None:
+        self._by_path: dict[PurePosixPath, list[RecordName]] = defaultdict(list)
+        self._by_name: dict[str, list[RecordName]] = defaultdict(list)
+        self._by_number: dict[str, list[tuple[Identifier, RecordName]]] = defaultdict(list)
+        for record in records:
+            self._by_path[record.path].append(record)
+            self._by_path[record.path.parent].append(record)
+            files = () if record.entry else (naming.stem(record.path), naming.slug(record.path))
+            for name in {*map(words.squeezed, (*files, record.title, record.heading))} - {""}:
+                self._by_name[name].append(record)
+            for identifier in record.identifiers:
+                self._by_number[identifier.number].append((identifier, record))
 
-    def linked(self, target: str, origin: PurePosixPath) -> PurePosixPath | None:
-        """The record that a link leads to, even one written for a web site or before a move."""
-        address = re.split("[#?]", target)[0]
-        for written in (target, address):  # a name may hold a `#`
-            if (
-                path := PurePosixPath(posixpath.normpath(origin.parent / unquote(written)))
-            ) in self._paths:
-                return path
-        path = PurePosixPath(unquote(address))
-        if "://" in target and not naming.slug(path).strip(
-            "0123456789"
-        ):  # a pull request's number is no record's
+    def references(
+        self, block: Block, origin: RecordName, *, bare_numbers: bool = False
+    ) -> list[Reference]:
+        """Return the references in a block, in order. Each covers a title that follows it."""
+        links, rest = _links(block)
+        found = [self._link(block, link, origin) for link in links]
+        found += self._mentions(rest, origin, bare_numbers=bare_numbers)
+        merged: list[Reference] = []
+        for reference in sorted(found, key=lambda reference: reference.start):
+            if not merged or reference.start >= merged[-1].end:
+                merged.append(_with_title(reference, block.text))
+        return merged
+
+    def named(self, name: str, origin: RecordName) -> RecordName | None:
+        """Return the record with this title or file name."""
+        return _nearest(self._by_name.get(words.squeezed(name), []), origin)
+
+    def _identified(self, text: str, origin: RecordName) -> RecordName | None:
+        """`ADR 3` may mean `SEC-ADR-3` only in a record of that series, and never the reverse."""
+        if not (wanted := naming.identifier(text)):
             return None
-        named = self._nearest(_plain(naming.stem(path)), origin)
-        return named if named and ("://" not in target or naming.number(path) is not None) else None
+        candidates = self._by_number.get(wanted.number, [])
+        own = wanted.series.union(*(identifier.series for identifier in origin.identifiers))
+        exact = [record for found, record in candidates if found.series == wanted.series]
+        implied = [record for found, record in candidates if wanted.series < found.series <= own]
+        return _nearest(exact or implied, origin)
 
-    def meant(
-        self, name: Block, origin: PurePosixPath, *, loosely: bool
-    ) -> Iterator[PurePosixPath]:
-        """By link, then as "ADR 12". Where only a record can be meant, `loosely`: by any name."""
-        text = words.fold(name.unlinked())
-        for start, end, target in name.links:
-            if path := self.linked(target, origin):
-                yield path
-            elif "://" not in target:
-                text += f" {words.fold(name.text[start:end])}"
-        text = _ADDRESS.sub("", text)
-        if loosely and (path := self._nearest(_plain(text.removesuffix(".md")), origin)):
-            yield path
-            return
-        numbers = MENTION.findall(text)
-        if loosely and not numbers and not re.search(r"\b(pr|pull|issue|version|v)\b", text):
-            numbers = _NUMBER.findall(text) or re.findall(
-                r"^\W*(?:[a-z]+-)*(\d+)-?(?:[a-z]|$)", text
-            )
-        yield from filter(None, (self._nearest(int(number), origin) for number in numbers))
+    def _mentions(
+        self, text: str, origin: RecordName, *, bare_numbers: bool
+    ) -> Iterator[Reference]:
+        in_dates = {
+            date.start + offset
+            for date in (dates.find_all(text) if bare_numbers else ())
+            for offset in range(len(date.written))
+        }
+        previous_end = 0
+        for found in MENTION.finditer(text):
+            record = self.named(found[0], origin) if found["slug"] else None
+            prefixed = found[0][0].isalpha()
+            if not (record or prefixed):
+                if not bare_numbers or found.start() in in_dates:
+                    continue
+                if not _stands_for_a_record(found, previous_end, in_log=bool(origin.entry)):
+                    continue
+            if not re.fullmatch(r"[-_](\d+|[a-z])", found["slug"]):  # `ADR-12-2` is not ADR 12
+                record = record or self._identified(found["id"], origin)
+            if record or not prefixed or _SAYS_ADR.search(found[0]):
+                previous_end = found.end()
+                yield Reference(*found.span(), record)
 
-    def _nearest(self, name: str | int, origin: PurePosixPath) -> PurePosixPath | None:
-        """Numbers and titles repeat, so one in the same folder comes first, and a tie is nobody."""
-        found = self._named.get(name, []) if name != "" else []
-        found = [path for path in found if path.parent == origin.parent] or found
-        return found[0] if len(found) == 1 else None
+    def _link(self, block: Block, link: Link, origin: RecordName) -> Reference:
+        text = block.text[link.start : link.end]
+        record, anchor = self._target(link.target, text, origin)
+        mention = next((m for m in MENTION.finditer(words.fold(text)) if "adr" in m[0]), None)
+        names_a_part = mention and not words.only(text[: mention.start()], "filler")
+        to_a_section = record and anchor and not record.entry and anchor not in _anchors(record)
+        return Reference(link.start, link.end, record, not (names_a_part or to_a_section))
+
+    def _target(self, target: str, text: str, origin: RecordName) -> tuple[RecordName | None, str]:
+        """Return the record and anchor of a link, even one for a web site or to a moved file."""
+
+        def resolved(written: str) -> PurePosixPath:
+            return PurePosixPath(posixpath.normpath(origin.path.parent / unquote(written)))
+
+        location, _, anchor = target.partition("#")
+        location, anchor = location.partition("?")[0], words.squeezed(unquote(anchor))
+        if anchor and resolved(target) in self._by_path:  # the file's name holds a `#`
+            location, anchor = target, ""
+        path = resolved(location) if location else origin.path
+        there = self._by_path.get(path, [])
+        if len(there) == 1 and not there[0].entry:
+            return there[0], anchor
+        if "://" in target:  # only a numbered name is telling: `pull/12` and `redis` are not
+            numbered = naming.file_identifier(naming.stem(path)) and not naming.slug(path).isdigit()
+            return self.named(naming.stem(path), origin) if numbered else None, anchor
+        record = self.named(anchor if there else naming.stem(path), origin)
+        if not record and path.parent in self._by_path:  # elsewhere, numbers are another log's
+            mentions = self._mentions(words.fold(text), origin, bare_numbers=True)
+            record = next((mention.record for mention in mentions), None)
+        return record, anchor
 
 
-def _plain(name: str) -> str:
-    return "".join(character for character in words.fold(name) if character.isalnum())
+def _anchors(record: RecordName) -> set[str]:
+    return {words.squeezed(record.title), words.squeezed(record.heading), "status"}
+
+
+def _stands_for_a_record(number: re.Match[str], previous_end: int, *, in_log: bool) -> bool:
+    """True of "replaces 4 and 7" or "by 0004", and not of "the 4 old servers" or "PR #4"."""
+    if number[0].startswith("#") and not in_log:
+        return False
+    before = re.findall(r"[^\W_]+", number.string[previous_end : number.start()])[-1:]
+    if before and not (words.only(before[0], "filler", "by", "and") or _ends_in_verb(before[0])):
+        return False
+    padded = number[0].startswith("0") or len(number[0]) > 7
+    return padded or bool(_AFTER_BARE_NUMBER.match(number.string, number.end()))
+
+
+def _ends_in_verb(word: str) -> bool:
+    return any(found.end() == len(word) for found in words.find_all(word, *words.VERBS, "by"))
+
+
+def _with_title(reference: Reference, text: str) -> Reference:
+    """Extend a reference over its record's title, whose words say nothing about a status."""
+    if not reference.record or not reference.record.title:
+        return reference
+    title = r"\W+".join(re.findall(r"\w+", words.fold(reference.record.title[:300])))
+    found = re.compile(rf"\W{{1,6}}{title}(?!\w)[)\"”]?").match(words.fold(text), reference.end)
+    return reference._replace(end=found.end()) if found and title else reference
+
+
+def _nearest(records: list[RecordName], origin: RecordName) -> RecordName | None:
+    """Numbers and titles repeat across folders, so prefer the record closest to the origin."""
+
+    def shared_path(record: RecordName) -> int:
+        same_log = record.entry and record.path == origin.path
+        common = posixpath.commonpath([record.path.parent, origin.path.parent])
+        return 1000 if same_log else len(PurePosixPath(common).parts)
+
+    def closeness(record: RecordName) -> tuple[int, bool]:
+        return shared_path(record), record.path.parent == origin.path.parent
+
+    if len(records) > 1:
+        best = max(map(closeness, records))
+        records = list({record for record in records if closeness(record) == best})
+    return records[0] if len(records) == 1 else None

@@ -1,158 +1,176 @@
-"""Where a record stands, since when, and what it says that it replaces or is replaced by."""
+"""Work out a record's status, the date of that status, and the supersessions that it states."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from decisis_plugins.adr import dates, words
-from decisis_plugins.adr.header import STATUSES, Field, named
-from decisis_plugins.adr.markup.blocks import Block, Link
-from decisis_plugins.adr.naming import is_placeholder
-from decisis_plugins.adr.references import MENTION
+from decisis_plugins.adr import dates, sentences, supersession, words
+from decisis_plugins.adr.header import Header
+from decisis_plugins.adr.markup.blocks import Block, joined
+from decisis_plugins.adr.references import Directory, RecordName
+from decisis_plugins.adr.sentences import OTHER, Sentence
+from decisis_plugins.adr.supersession import Claim
+from decisis_plugins.adr.words import STATUSES
 
-_LONGEST = 2_000  # of a statement, as far as it is read
-_STRUCK = re.compile(r"~~.*?~~", re.DOTALL)
-_CLAUSE_END = re.compile(r"(?<=[^\d\s][.;])\s|;|。|→|->|=>")
-_THIS_RECORD = re.compile(
-    r"\W*(?:(?:note|warning|important|update)\W+)?"
-    r"(?:this (?:adr |decision |record |document )?(?:is |was |has been )?)?"
-)
+_CHECKBOX = r"\[[ xX*]\]|\([ xX*]\)|[☐☑☒⬜]"
+_CHECKED = re.compile(r"\W{0,2}?(?:[\[(][xX*][\])]|[☑☒])")
+_CHOICE_START = re.compile(rf"(?<=[|/,·•\n])|(?={_CHECKBOX})")
 
 
-class Succession(NamedTuple):
-    by: bool
-    """Whether the other record replaces this one, and not the reverse."""
-    other: Block
-    """The words that name the other record."""
+@dataclass
+class Standing:
+    """What a record says about its own status."""
+
+    stated: str | None = None
+    """None if it states no status, or an unknown one."""
+    written: str = ""
+    is_menu: bool = False
+    """Whether the status is a template's list of statuses, with none picked."""
+    date: dates.Date | None = None
+    claims: list[Claim] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        return self.stated or ("proposed" if self.written else "accepted")
 
 
-class Standing(NamedTuple):
-    status: str | None
-    written: str
-    """Empty when the record gives no status."""
+class _Event(NamedTuple):
+    status: str
     date: dates.Date | None
 
 
-def standing_of(facts: list[Field]) -> Standing:
-    stated = (
-        named(facts, "status") or [f for f in facts if words.means(f.value.text, *STATUSES)][:1]
+def read(
+    header: Header, origin: RecordName, directory: Directory, orders: dates.Orders
+) -> Standing:
+    """Collect every plain statement of a status. The latest wins, by date or else by lifecycle."""
+
+    def sentences_of(statements: list[Block]) -> list[Sentence]:
+        return [
+            s for block in statements for s in sentences.split(block, origin, directory, orders)
+        ]
+
+    written = header.status_statements()
+    picked = _without_menu(written)
+    in_status = sentences_of(picked)
+    text = "\n".join(statement.flat for statement in written)
+    standing = Standing(written=text, is_menu=bool(written) and not picked)
+    events: list[_Event] = []
+    for sentence in in_status:
+        opens = sentence is in_status[0]
+        events += _events(sentence, lenient=opens or (sentence.is_first and bool(sentence.dates)))
+        standing.claims += supersession.claims(sentence, opens_status=opens)
+    still_in_force = bool(standing.claims) or any(map(_implies_in_force, in_status))
+    for sentence in sentences_of(header.supersession_statements()):
+        for claim in supersession.claims(sentence, opens_status=True):
+            # Outside the status, "Superseded by: ask Ana" names no record, and retires nothing.
+            standing.claims.append(claim if claim.others else claim._replace(doubt="unclear"))
+
+    retiring = [claim for claim in standing.claims if claim.replaced and not claim.doubt]
+    if not any(event.status == "rejected" for event in events):  # what never held is not replaced
+        events += [_Event("superseded", next(iter(c.sentence.dates), None)) for c in retiring]
+    standing.stated = _latest(events) or ("accepted" if still_in_force else None)
+    if standing.stated != "superseded":
+        standing.claims = [claim for claim in standing.claims if claim not in retiring]
+    elif not any(claim.others for claim in retiring):  # "Superseded. See ADR 9"
+        pointers = filter(supersession.is_pointer, in_status)
+        standing.claims += [Claim(True, s.references[:1], None, s) for s in pointers]
+
+    dated = sorted((event for event in events if event.date), key=_moment)
+    standing.date = next((e.date for e in dated if e.status == "accepted"), None) or next(
+        (e.date for e in dated if e.status not in ("superseded", "deprecated")), None
     )
-    stated = [fact for fact in stated if any(map(str.isalnum, fact.value.text))]
-    lines = [_unstruck(fact.value) for fact in stated]
-    lines = [line for line in lines if line.text.lower().startswith("[x]")] or lines
-    events = [(status, dates.find(line.text)) for line in lines if (status := _status(line))]
-    statuses = [status for status, _ in events]
-    dated = sorted(((s, date) for s, date in events if date), key=lambda event: event[1].moment)
-    if len(dated) == len(events):  # a history, in either order
-        statuses = [status for status, _ in reversed(dated)]
-    elif "superseded" in statuses:
-        statuses = ["superseded"]
-    elif all(line.kind in {"item", "row"} for line in lines):  # a history with no dates
-        statuses.reverse()
-    if any(words.find(line.text, "amended", "partly", "supersedes") for line in lines):
-        statuses.append("accepted")
-    days = [date for status, date in dated if status == "accepted"] or [date for _, date in dated]
-    written = "\n".join(fact.value.flat for fact in stated)
-    return Standing(next(iter(statuses), None), written, next(iter(days), None))
+    _apply_folder(standing, header.folder_status)
+    if standing.written and not standing.stated:
+        unknown = standing.written[:80]
+        standing.warnings.append(f"the status {unknown!r} is unknown, and was read as proposed")
+    return standing
 
 
-def stated_successions(
-    facts: list[Field], blocks: list[Block]
-) -> tuple[list[Succession], set[Block]]:
-    """From the header, and from the blocks (given back) that open with one. Others are prose."""
-    lines = [fact.value for fact in named(facts, "status")]
-    for fact in named(facts, "superseded_by", "supersedes"):
-        label = fact.label.strip(" :").replace("_", " ") + " "
-        links = [Link(a + len(label), b + len(label), to) for a, b, to in fact.value.links]
-        lines.append(Block("text", label + fact.value.text, links=links))
-    notices = [block for block in blocks if block.kind in {"text", "item"} and _is_notice(block)]
-    found = [succession for line in (*lines, *notices) for succession in _successions(line)]
-    if not found and standing_of(facts).status == "superseded":  # "Superseded. See ADR 9"
-        naming = (line for line in lines if line.links or MENTION.search(words.fold(line.text)))
-        found = [Succession(True, line) for line in naming]
-    return found, set(notices)
+def _apply_folder(standing: Standing, folder: str | None) -> None:
+    if folder and not (standing.written or standing.stated):
+        standing.stated = folder
+    elif folder and standing.status != folder and standing.status in ("proposed", "accepted"):
+        standing.warnings.append(
+            f"its folder says {folder} and its text says {standing.status}; the text was believed"
+        )
 
 
-def _status(line: Block) -> str | None:
-    choices = re.split(r"[|/,]", line.text[:300])
-    if sum(bool(words.opens(choice, *STATUSES)) for choice in choices) >= 3:
-        return None  # a template's menu
-    successions = list(_successions(line))
-    if any(found.by for found in successions) and not words.opens(line.text, "rejected"):
-        return "superseded"
-    latest = line.part(max(line.text.rfind(arrow) for arrow in ("→", "->", "=>")) + 1)
-    text = _own_words(latest)[:300]
-    said = {status: found for status in STATUSES if (found := words.find(text, status))}
-    # With no successor, "superseded by" is an empty label; with a predecessor, the word is a verb.
-    if successions or words.find(text, "partly", "superseded_by"):
-        said.pop("superseded", None)
-    for status, found in sorted(said.items(), key=lambda item: (item[1].start(), -item[1].end())):
-        if found.start() < 40 and not _ends_in_not(text[: found.start()]):
-            return status
-    return None
+def _events(sentence: Sentence, *, lenient: bool) -> Iterator[_Event]:
+    """Yield the statuses that a sentence states, except "superseded", which is a claim.
+
+    A sentence counts if it holds nothing but statuses and dates. If `lenient`, so does a status
+    among its first words, as in "Conditionally approved by the board".
+    """
+    text = sentence.text
+    verb = words.find(text, *words.VERBS)
+    text = text[: verb.start()] if verb else text
+    found = words.find_all(text, *STATUSES)
+    if found and (OTHER in text or not words.only(text, *STATUSES, "filler", "this")):
+        # "Deprecated: nobody uses it" states a status, and "Rejected options follow" does not.
+        up_to_remark = re.split(r":\s|\(| - ", text[found[0].end() :])[0]
+        stands_alone = sentence.is_first and words.only(up_to_remark, "filler")
+        is_stated = (lenient or stands_alone) and _is_asserted(found[0], lenient=lenient)
+        found = found[:1] if is_stated else []
+    for at, word in enumerate(found):
+        own_dates = sentence.dates[at:] if len(sentence.dates) >= len(found) else []
+        if status := words.meaning_of(word[0], *STATUSES):
+            yield _Event(status, next(iter(own_dates), None))
 
 
-def _successions(line: Block) -> Iterator[Succession]:
-    """Those in a line such as "Accepted; supersedes ADR 4". Replacing a part is not one."""
-    for clause in _clauses(_unstruck(line)):
-        text = _own_words(clause)
-        verbs = words.find_all(text, "superseded_by", "supersedes", "superseded")
-        for at, verb in enumerate(verbs, 1):
-            before = text[max(0, verb.start() - 20) : verb.start()]
-            other = _object(clause, verb, verbs[at].start() if at < len(verbs) else None)
-            after = _own_words(other).rpartition(",")[0] if at < len(verbs) else _own_words(other)
-            if words.find(f"{before} {after}", "partly") or _ends_in_not(before):
-                continue
-            empty = words.means(other.text, "nothing") or is_placeholder(other.text)
-            if any(map(str.isalnum, other.text)) and not empty:
-                active = words.means(verb[0], "supersedes") and not words.find(text, "passive")
-                yield Succession(not active, other)
-
-
-def _object(clause: Block, verb: re.Match[str], end: int | None) -> Block:
-    """What follows the verb; or, in a language that puts the verb last, what precedes it."""
-    other = clause.part(verb.end(), end)
-    if amendment := words.find(_own_words(other), "amended"):
-        other = other.part(0, amendment.start())
-    if verb[0][-1] >= words.UNSPACED and not (other.links or re.search(r"\d", other.text)):
-        return clause.part(0, verb.start())
-    return other
-
-
-def _is_notice(block: Block) -> bool:
-    subject = _THIS_RECORD.match(words.fold(block.text[:80]))
-    rest = block.part(subject.end() if subject else 0, 400)
-    if not (verb := words.opens(rest.text, "superseded_by", "supersedes")):
+def _is_asserted(status: re.Match[str], *, lenient: bool) -> bool:
+    """False of "not accepted yet", "will be deprecated" and "ADR 3 was rejected"."""
+    before, after = status.string[: status.start()], status.string[status.end() :]
+    if OTHER in before or words.find(before, "not", "conditional"):
         return False
-    other = rest.part(verb.end())
-    linked = any(link.start < 8 and "://" not in link.target for link in other.links)
-    return linked or bool(MENTION.search(words.fold(other.text[:24])))
+    if words.means(status[0], "deprecated", "rejected") and _is_narrowed(before, after):
+        return False
+    return words.only(before, "filler", "this") or (lenient and len(before.split()) <= 2)
 
 
-def _ends_in_not(text: str) -> bool:
-    return words.means(" ".join(text.split()[-1:]), "not")
+def _is_narrowed(before: str, after: str) -> bool:
+    narrowing = words.find(before, "partly") or words.opens(after, "partly")
+    return bool(narrowing or re.match(rf"\s*{words.pattern('conditional')}", after))
 
 
-def _unstruck(line: Block) -> Block:
-    text = _STRUCK.sub(lambda struck: " " * len(struck[0]), line.text[:_LONGEST])
-    links = [link for link in line.links if text[link.start : link.end].strip()]
-    return Block(line.kind, text, links=links)
+def _implies_in_force(sentence: Sentence) -> bool:
+    """True of "Amended by ADR 9" and "Partly deprecated": only a ruling in force can be those."""
+    return bool(words.find(sentence.text, "amended", "deprecated"))
 
 
-def _clauses(line: Block) -> Iterator[Block]:
-    start = 0
-    for end in _CLAUSE_END.finditer(line.unlinked()):
-        yield line.part(start, end.start())
-        start = end.end()
-    yield line.part(start)
+def _moment(event: _Event) -> float:
+    return event.date.moment.timestamp() if event.date else 0
 
 
-def _own_words(clause: Block) -> str:
-    """Without the titles of other records, which may hold any word."""
-    titles = [
-        link
-        for link in clause.links
-        if not words.means(clause.text[link.start : link.end], *STATUSES)
-    ]
-    return replace(clause, links=titles).unlinked()
+def _latest(events: list[_Event]) -> str | None:
+    is_history = all(event.date for event in events)
+    latest = max(
+        events, key=lambda e: (is_history and _moment(e), STATUSES.index(e.status)), default=None
+    )
+    return latest.status if latest else None
+
+
+def _without_menu(statements: list[Block]) -> list[Block]:
+    """Reduce a template's list of statuses to the one that is ticked or bold, or else to none."""
+    whole = joined((statement.part(0, 300) for statement in statements[:20]), "\n")
+    starts = (found.start() for found in _CHOICE_START.finditer(whole.unlinked()))
+    choices = [choice for choice in whole.split(starts) if _offered(choice)]
+    offered = set(map(_offered, choices))
+    if ticked := [choice for choice in choices if _CHECKED.match(choice.text)]:
+        return [
+            choice.part(choice.text.index(" ") if " " in choice.text else 0) for choice in ticked
+        ]
+    side_by_side = len(offered) > 1 and any(choice.text[-1] in "|/·•" for choice in choices)
+    is_history = "~~" in whole.text or any(dates.find(choice.text) for choice in choices)
+    if is_history or not (side_by_side or len(offered) > 2):
+        return statements
+    if len(bold := [choice for choice in choices if choice.strong]) == 1:
+        return bold
+    is_unfilled = len(offered) > 2 and (side_by_side or {"accepted", "rejected"} <= offered)
+    return [] if is_unfilled or (side_by_side and "superseded" not in offered) else statements
+
+
+def _offered(choice: Block) -> str | None:
+    found = words.opens(re.sub(_CHECKBOX, "", choice.text), *STATUSES)
+    return words.meaning_of(found[0], *STATUSES) if found else None

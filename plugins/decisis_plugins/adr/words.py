@@ -1,4 +1,7 @@
-"""Recognises the words that give an ADR its structure, in the languages of `words.toml`."""
+"""Recognise the words that give a record its structure, in the languages of `words.toml`.
+
+A *meaning* is the name of a table in that file, such as "status" or "rejected".
+"""
 
 import re
 import tomllib
@@ -6,14 +9,18 @@ import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
 
+STATUSES = ("proposed", "accepted", "rejected", "deprecated", "superseded")
+"""In the order of a decision's life."""
+VERBS = ("superseded_by", "supersedes", "superseded")
+UNSPACED = "\u2e80"  # the scripts from this code point on put no space between words
+
 _WORDS: dict[str, dict[str, str]] = tomllib.loads(
     files(__package__).joinpath("words.toml").read_text("utf-8")
 )
-UNSPACED = "\u2e80"  # from here on, scripts need no space between words
-_EDGE = rf"[^\W_{UNSPACED}-\U0010ffff]"
-WORD_END = f"(?!{_EDGE})"
-_ORNAMENT = re.compile(r"\([^()]*\)|^[\W\d_]+|^[ivx]+\. ")
-_BESIDE = re.compile(r" / |\||/(?=[^ -~])|(?<=[^ -~])/")  # a label and its translation
+_LETTER = rf"[^\W_{UNSPACED}-\U0010ffff]"
+WORD_END = f"(?!{_LETTER})"
+_DECORATION = re.compile(r"\([^()]*\)|^[\W\d_]+|^[ivx]+\. ")
+_TRANSLATION_SEPARATOR = re.compile(r" / |\||/(?=[^ -~])|(?<=[^ -~])/")
 
 
 class _Folding(dict[int, str]):
@@ -32,12 +39,22 @@ _FOLDING = _Folding({ord("\n"): " ", 0x131: "i", 0x2019: "'"})
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, one character for one, so that positions hold in the original."""
+    """Return the text in lower case without accents. Every character keeps its position."""
     return text.translate(_FOLDING)
+
+
+def squeezed(text: str) -> str:
+    """Return only the letters and digits, folded, to compare names by."""
+    return "".join(filter(str.isalnum, fold(text)))
 
 
 def lists(meaning: str) -> list[str]:
     return list(_WORDS[meaning].values())
+
+
+def is_english(label: str, *meanings: str) -> bool:
+    english = (fold(_WORDS[meaning]["en"]).split(", ") for meaning in meanings)
+    return any(phrase in fold(label) for phrases in english for phrase in phrases)
 
 
 def _phrases(meaning: str) -> list[str]:
@@ -46,7 +63,7 @@ def _phrases(meaning: str) -> list[str]:
 
 @cache
 def pattern(*meanings: str) -> str:
-    """A regular expression for folded text that matches any phrase with one of these meanings."""
+    """Return a regular expression that matches, in folded text, a phrase with such a meaning."""
     listed = sorted(
         {phrase for meaning in meanings for phrase in _phrases(meaning)}, key=lambda p: (-len(p), p)
     )
@@ -55,7 +72,7 @@ def pattern(*meanings: str) -> str:
     ]
     spaced = "|".join(choice for first, choice in choices if first < UNSPACED) or "(?!)"
     unspaced = "".join(f"|{choice}" for first, choice in choices if first >= UNSPACED)
-    return f"(?:(?<!{_EDGE})(?:{spaced}){WORD_END}{unspaced})"
+    return f"(?:(?<!{_LETTER})(?:{spaced}){WORD_END}{unspaced})"
 
 
 @cache
@@ -72,27 +89,37 @@ def find_all(text: str, *meanings: str) -> list[re.Match[str]]:
 
 
 def opens(text: str, *meanings: str) -> re.Match[str] | None:
-    """The phrase with which the text begins, symbols aside."""
+    """Return the phrase with which the text begins, after any symbols."""
     folded = fold(text[:200])
     return _compiled(*meanings).match(
         folded, next((at for at, c in enumerate(folded) if c.isalnum()), 0)
     )
 
 
+def only(text: str, *meanings: str) -> bool:
+    """Whether the text has no letters outside phrases with these meanings."""
+    return not any(map(str.isalpha, _compiled(*meanings).sub("", fold(text))))
+
+
 @lru_cache(4096)
 def means(label: str, *meanings: str) -> bool:
-    """Whether a label is such a phrase, apart from a number, symbols, brackets or a translation."""
+    """Whether a label is one such phrase, ignoring numbering, symbols and a translation."""
     if len(label) > 100:
         return False
-    label = _ORNAMENT.sub("", fold(label))
-    names = {label, *_BESIDE.split(label)}
+    label = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", label)  # as in `supersededBy`
+    label = _DECORATION.sub("", fold(label))
+    names = {label, *_TRANSLATION_SEPARATOR.split(label)}
     return any(
         _compiled(*meanings).fullmatch(" ".join(re.findall(r"[\w'&]+", name))) for name in names
     )
 
 
+def meaning_of(label: str, *meanings: str) -> str | None:
+    """Return the first of the meanings that the label has."""
+    return next((meaning for meaning in meanings if means(label, meaning)), None)
+
+
 def terms(text: str) -> set[str]:
-    """Words to compare texts by: plurals as singulars, and Chinese or Japanese by characters."""
-    return {
-        word.removesuffix("s") or word for word in re.findall(rf"{_EDGE}+[+#]*|[^\W_]", fold(text))
-    }
+    """Return words to compare texts by: plurals as singulars, Chinese or Japanese by character."""
+    found = re.findall(rf"{_LETTER}+[+#]*|[^\W_]", fold(text))
+    return {word.removesuffix("s") or word for word in found}

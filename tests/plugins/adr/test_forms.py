@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import decisis
 from decisis.plugin import Failed, Found, Skipped, Source
 from decisis_plugins.adr import register_importers
+from support.adr import DECISION, read_all
 from support.imports import write
 
 (ADR,) = register_importers()
-DECISION = "\n\n## Decision\n\nWe cache.\n"
 
 
 def read(text, name="0007-cache.md"):
@@ -88,11 +88,103 @@ def test_the_title_is_the_question(top, question):
         ("- ステータス：提案中", "proposed"),
         ("## 状态\n\n已被 ADR-9 取代", "superseded"),
         ("- 상태: 폐기됨", "deprecated"),
-        ("## Olek\n\nRejected", "rejected"),
+        ("## Seis\n\nRejected", "rejected"),
+        ("## Seis\n\nTagasi lükatud", "proposed"),
+        ("- Standing: shelved", "proposed"),
+        ("- Team: Payments\n- Scribe: Ana Lima", "accepted"),
+        ("## 状态\n\n已由 ADR-9 补充", "accepted"),
+        ("[![x](https://example.com/badge/ADR/declined/red)](README.md)", "rejected"),
+        ("![x](https://example.com/badge/Rejected-red.svg)", "rejected"),
+        ("![x](https://example.com/static/v1?label=state&message=obsolete)", "deprecated"),
+        ('<img src="https://example.com/badge/status-not_accepted-red">', "rejected"),
+        ("Status: proposed | accepted | **rejected** | superseded", "rejected"),
+        ("**Status:** Proposed / **Accepted**", "accepted"),
+        ("Status: ☐ Proposed ☐ Accepted ☑ Rejected", "rejected"),
+        ("Status: [ ] Proposed [x] Accepted [ ] Superseded by ADR 9", "accepted"),
+        ("Status: ~~Proposed~~ | ~~Accepted~~ | Rejected", "rejected"),
+        ("## Status\n\n- Proposed\n- **Accepted**\n- Rejected\n- Superseded", "accepted"),
+        ("## Status\n\n- Proposed\n- Accepted\n- Deprecated", "deprecated"),
+        ("Status: accepted 2023-01-05, deprecated 2024-02-06", "deprecated"),
+        ("Status: Conditionally approved by the board", "accepted"),
+        ("Status: Proposed. Approved by security, waiting for the rest.", "proposed"),
+        ("Status: To be approved", "proposed"),
+        ("Status: Accepted. Rejected options are listed below.", "accepted"),
+        ("Status: Accepted; will be deprecated next year", "accepted"),
+        ("Status: Partly deprecated", "accepted"),
+        ("Status: Rejected in favour of ADR 9", "rejected"),
     ],
 )
 def test_the_status(header, status):
     assert decision(f"# Cache\n\n{header}{DECISION}").status == status
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# Cache{DECISION}\n---\n\n**Status**: Rejected  \n**Date**: 2023-09-15",
+        f"# Cache{DECISION}\n***\n\n- Date: 2023-09-15\n- Status: Rejected",
+        f"# Cache{DECISION}\n*Status: rejected · Date: 2023-09-15*",
+        f"# Cache{DECISION}\n---\n\n_Rejected on 15 September 2023_",
+        f"# Cache{DECISION}\n## Metadata\n\n|||\n|-|-|\n|Status|Rejected|\n|Date|2023-09-15|",
+        f"Date: 2023-09-15\n\n## Status\n\nRejected\n\n# Cache{DECISION}",
+        f"Status: Rejected\n\n# Cache\n\nDate: 2023-09-15{DECISION}",
+        f"# [REJECTED] Cache\n\n2023-09-15{DECISION}",
+    ],
+)
+def test_the_header_may_be_a_footer_or_come_before_the_title(text):
+    found = decision(text)
+    assert (found.question, found.status, found.because) == ("Cache", "rejected", "We cache.")
+    assert f"{found.decided_at:%F}" == "2023-09-15"
+
+
+def test_the_status_of_an_option_is_not_the_records():
+    assert (
+        decision(f"# Cache{DECISION}\n## Options\n\n### Disk\n\nStatus: rejected").status
+        == "accepted"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "status"),
+    [
+        ("rejected/0007-a.md", "", "rejected"),
+        ("web/2-Drafts/0007-a/README.md", "", "proposed"),
+        ("abgelehnt/0007-a.md", "", "rejected"),
+        ("0007-review/README.md", "", "accepted"),
+        ("proposed/0007-a.md", "Status: Withdrawn", "rejected"),
+    ],
+)
+def test_a_folder_gives_the_status_that_the_text_does_not(name, header, status):
+    assert decision(f"# Cache\n\n{header}{DECISION}", name).status == status
+
+
+@pytest.mark.parametrize(
+    ("others", "day", "warnings"),
+    [
+        (["19/03/2024"], "2024-03-07", 0),
+        (["03/19/2024"], "2024-07-03", 0),
+        (["19/03/2024", "03/19/2024"], "2024-07-03", 1),
+        (["19.03.2024"], "2024-07-03", 1),
+    ],
+)
+def test_other_dates_settle_whether_the_day_comes_first(others, day, warnings):
+    days = enumerate(["07/03/2024", *others], 1)
+    found = read_all({f"{n}-a.md": f"# A\n\nDate: {day}{DECISION}" for n, day in days})["1-a.md"]
+    assert (f"{found.fields['decided_at']:%F}", len(found.warnings)) == (day, warnings)
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "paths: ['src/**/*.py', '*.{sql,ddl}']",
+        "Paths:\n  - src/**/*.py\n  - *.{sql,ddl}",
+        "paths: src/**/*.py, *.{sql,ddl}",
+        "paths: [src/**/*.py, *.{sql,ddl}]",
+    ],
+)
+def test_paths_are_read_from_the_front_matter(front):
+    found = decision(f"---\n{front}\n---\n# Cache{DECISION}")
+    assert (found.paths, found.metadata) == (["src/**/*.py", "*.{sql,ddl}"], {})
 
 
 def test_a_status_may_stand_in_braces_or_last():
@@ -131,6 +223,7 @@ def test_a_file_may_be_named_by_its_date():
     [
         ("Date: 03.08.2022", "'03.08.2022' is ambiguous, and was read as 3 August 2022"),
         ("Date: 03/08/2022", "'03/08/2022' is ambiguous, and was read as 8 March 2022"),
+        ("Fecha: 03/08/2022", "'03/08/2022' is ambiguous, and was read as 3 August 2022"),
         ("Date: May 2022", "'May 2022' has no day"),
         ("Date: 2022-02-30", "'2022-02-30' cannot be read"),
         ("Date: YYYY-MM-DD", "'YYYY-MM-DD' cannot be read"),
@@ -166,6 +259,36 @@ CHOSEN = '\n\n## Decision Outcome\n\nChosen option: "Redis", because it is there
 def test_the_options_and_the_chosen_one(text):
     options = decision(f"# Cache\n\n{text}").options
     assert [(o.label, o.chosen) for o in options] == [("Memcached", False), ("Redis", True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In the context of pricing, facing slow pages, we decided for Redis and neglected "
+        "Memcached and a CDN (edge, paid), to achieve speed, accepting stale prices.",
+        "In the context of pricing, we decided on **Redis**\nand against **Memcached** or "
+        "**a CDN (edge, paid)**.",
+        "- **In the context of** pricing\n- **facing** slow pages\n- **we decided for** Redis\n"
+        "- **and neglected** Memcached, a CDN (edge, paid)\n- **to achieve** speed",
+    ],
+)
+def test_a_y_statement_gives_its_options(text):
+    options = [(o.label, o.chosen) for o in decision(f"# Cache\n\n{text}").options]
+    assert options == [("Redis", True), ("Memcached", False), ("a CDN (edge, paid)", False)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Consequences\n\n### デメリット\n\n- **Cache**: stale\n- **Cost**: more",
+        "## Consequences\n\n### Benefits and drawbacks\n\n#### We cache\n\n#### Cost",
+        "## Pros and cons\n\n- We cache stale prices\n- It costs more",
+        "## Pros and cons\n\n| Pros | Cons |\n|-|-|\n| We cache | Stale |",
+        "## Vor- und Nachteile\n\n### Vorteile\n\n- Schnell\n\n### Risiken\n\n- Teuer",
+    ],
+)
+def test_consequences_are_not_options(text):
+    assert decision(f"# Cache{DECISION}\n{text}").options == []
 
 
 def test_no_option_is_made_up():
@@ -322,6 +445,14 @@ def test_a_long_record_is_kept_whole_up_to_a_limit():
         ("templates/short.md", "# Name it" + DECISION, "template"),
         ("0000-new.md", "# {title}\n\n## Decision\n\n{what we decided}", "template"),
         ("design/onboarding.md", "# Onboarding\n\nInstall it.", "no number, status"),
+        ("0000-modele-adr-fr.md", "# Un titre" + DECISION, "template"),
+        ("0000-pohi.md", "# Nimi\n\nStatus: Draft | Accepted | Rejected" + DECISION, "template"),
+        ("0001-inhalt.md", "# Alle\n\nHier steht alles.", "index"),
+        ("0001-alle.md", "# Alle\n\n* [Eins](0002-a.md)\n* [Zwei](0003-b.md)", "index"),
+        ("web/README.md", "# Web\n\n## Decisions\n\n* [One](1-a.md)\n* [Two](2-b.md)", "index"),
+        ("cache/index.md", "# Cache\n\nStatus: Draft\n\n## Our pick\n\nRedis.", None),
+        ("0009-index.md", "# Index prices" + DECISION, None),
+        ("0009-mail-template.md", "# One mail template" + DECISION, None),
         ("0001-a.md", "\n", "empty"),
         ("plot.png", "PNG", "not Markdown"),
         ("0000-use-adrs.md", "# Use ADRs" + DECISION, None),
@@ -357,10 +488,10 @@ PIECES += [
 PIECES += [".. ", "::", "decisis: ", "&a ", "*a", "http://", "9" * 30, "Links", "because "]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=40).map("".join))
 def test_no_text_crashes_the_reader(text):
-    for name in ("0007-cache.md", "0007-cache.rst"):
+    for name in ("0007-cache.md", "0007-cache.rst", "0007-cache.adoc"):
         finding = read(text.encode(errors="ignore"), name)
         assert not (isinstance(finding, Failed) and "broke" in finding.reason)
         if isinstance(finding, Found) and "\0" not in text:

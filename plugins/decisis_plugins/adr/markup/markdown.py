@@ -1,63 +1,74 @@
-"""Markdown, with its YAML front matter, as an outline."""
+"""Parse Markdown, with its front matter, into blocks."""
 
 import re
-from typing import Any
+from urllib.parse import parse_qs, unquote
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from decisis_plugins.adr.markup import front_matter, plain
 from decisis_plugins.adr.markup.blocks import Block, Document, Link, row
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
-_FRONT_MATTER = re.compile(
-    r"\A\s*(?:---|\+\+\+)[ \t]*\n(.*?\n)??(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)", re.DOTALL
-)
-_FIELD = re.compile(r"^([^\W\d][\w -]{0,40}?)(?::| ?=)[ \t]+(.+)$", re.MULTILINE)
+_DEEPEST = 60
+_PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
 _LAYOUT_TAG = re.compile(
     r"</?(?:a|b|i|em|strong|span|font|u|sub|sup|img|kbd|code|p|div)\b|<!--", re.IGNORECASE
 )
-_DEEPEST = 8
+_IMAGE_TAG = re.compile(r"<img\b[^<>]*?\bsrc=[\"']?([^\s\"'<>]+)", re.IGNORECASE)
+_DELIMITER_ROW = re.compile(r"[\s>|:]*-[\s|:-]*")
 
 
 def parse(text: str) -> Document:
-    front_matter: dict[str, Any] = {}
-    if (found := _FRONT_MATTER.match(text)) and (front_matter := _front_matter(found[1] or "")):
-        text = text[found.end() :]
-    return Document(front_matter, _blocks(_PARSER.parse(text)))
+    fields, text = front_matter.split(text)
+    try:
+        blocks = _blocks(_tokens(text))
+        plain.check_links(blocks, text)
+    except plain.TooComplexError as cause:
+        return plain.parse(text, fields, str(cause))
+    return Document(fields, blocks)
 
 
 def inline(text: str) -> Block:
-    """One line of Markdown, such as a value in the front matter."""
+    """Parse one line of Markdown, such as a value in the front matter."""
     return _inline(_PARSER.parseInline(text)[0])
 
 
-def _front_matter(source: str) -> dict[str, Any]:
-    """Values stay text. What YAML refuses (`title: A: B`, TOML) or would inflate goes by lines."""
+def may_hold_html(text: str) -> bool:
     try:
-        if _is_small(source) and isinstance(fields := yaml.load(source, yaml.BaseLoader), dict):
-            return fields
-    except yaml.YAMLError:
-        pass
-    return {name: value.strip().strip("\"'") for name, value in _FIELD.findall(source)}
+        tokens = _tokens(text) if "<" in text else []
+    except plain.TooComplexError:
+        return True
+    return any(
+        t.type.startswith("html") for token in tokens for t in (token, *(token.children or ()))
+    )
 
 
-def _is_small(source: str) -> bool:
-    depth = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
-            event, yaml.CollectionEndEvent
-        )
-        if isinstance(event, yaml.AliasEvent) or depth > _DEEPEST:
-            return False
-    return True
+def _tokens(text: str) -> list[Token]:
+    _check_tables(text)
+    tokens = _PARSER.parse(text)
+    if any(token.level >= _DEEPEST - 1 for token in tokens):  # the parser drops what follows
+        raise plain.TooComplexError("its lists or quotations are nested too deeply")
+    return tokens
+
+
+def _check_tables(text: str) -> None:
+    """The parser pads each short row to the header's width, so count the cells beforehand."""
+    cells = width = 0
+    for line in text.splitlines():
+        if not line.strip():
+            width = 0
+        elif "|" in line and _DELIMITER_ROW.fullmatch(line):
+            width = max(width, line.count("|") + 1)
+        cells += width
+    if cells > len(text) // 2 + 5_000:
+        raise plain.TooComplexError("its tables have far more cells than text")
 
 
 def _blocks(tokens: list[Token]) -> list[Block]:
     blocks: list[Block] = []
     cells: list[Block] = []
-    numbers: list[int] = []  # of the lists that are open; 0 for bullets
-    rows = 0
+    numbers: list[int] = []  # the next number in each open list; 0 for bullets
+    rows, rules = 0, []
     for at, token in enumerate(tokens):
         match token.type:
             case "bullet_list_open" | "ordered_list_open":
@@ -71,6 +82,10 @@ def _blocks(tokens: list[Token]) -> list[Block]:
             case "tr_close":
                 blocks.append(row(cells, rows))
                 cells, rows = [], rows + 1
+            case "hr":
+                rules.append(len(blocks))
+            case "html_block" if badges := _html_badges(token.content):
+                blocks.append(Block("text", badges.strip(), len(numbers)))
             case "fence" | "code_block" | "html_block":
                 blocks.append(Block("verbatim", token.content.rstrip(), len(numbers)))
             case "inline":
@@ -84,37 +99,67 @@ def _blocks(tokens: list[Token]) -> list[Block]:
                     cells.append(block)
                 elif block.text:
                     blocks.append(block)
+    for at in rules:
+        if at < len(blocks):
+            blocks[at].after_rule = True
     return blocks
 
 
 def _inline(token: Token) -> Block:
-    text, bold, bold_opens = "", 0, False
+    text, bold_starts = "", []
     links: list[Link] = []
+    strong: list[tuple[int, int]] = []
     for child in token.children or ():
         match child.type:
             case "text" | "code_inline":
                 text += child.content
             case "image":
-                badge = re.search(r"/badge/(\w+)-(\w+)", str(child.attrs["src"]))
-                text += f"{badge[1]}: {badge[2]}" if badge else child.content
+                text += _badge(str(child.attrs["src"])) or child.content
             case "softbreak" | "hardbreak":
                 text += "\n"
-            case "html_inline" if child.content.lower().startswith("<br"):
-                text += "\n"
-            case "html_inline" if child.content.lower() in {"<s>", "</s>", "<del>", "</del>"}:
-                text += "~~"
-            case "html_inline" if not _LAYOUT_TAG.match(child.content):
-                text += child.content  # `List<Order>` is not markup
+            case "html_inline":
+                text += _html(child.content)
             case "s_open" | "s_close":
                 text += "~~"
             case "strong_open":
-                bold_opens = (
-                    not any(character.isalpha() for character in text[:20]) and len(text) < 20
-                )
-            case "strong_close" if bold_opens:
-                bold = len(text)
+                bold_starts.append(len(text))
+            case "strong_close":
+                start = bold_starts.pop()
+                strong += [] if bold_starts else [(start, len(text))]
             case "link_open":
                 links.append(Link(len(text), len(text), str(child.attrs["href"])))
             case "link_close":
                 links[-1] = links[-1]._replace(end=len(text))
-    return Block("text", text, bold=bold, links=links).part(0)
+    return Block("text", text, strong=strong, links=links).part(0)
+
+
+def _html(tag: str) -> str:
+    """Return the text that an inline tag stands for. `List<Order>` is text, not markup."""
+    if tag.lower().startswith("<br"):
+        return "\n"
+    if re.fullmatch(r"</?(s|del|strike)>", tag.lower()):
+        return "~~"
+    return _html_badges(tag) if _LAYOUT_TAG.match(tag) else tag
+
+
+def _html_badges(html: str) -> str:
+    """Return what the badges say, if the HTML has no other text."""
+    if re.sub(r"<[^<>]*>", "", html).strip():
+        return ""
+    return "".join(map(_badge, _IMAGE_TAG.findall(html)))
+
+
+def _badge(url: str) -> str:
+    """Return the line that a badge shows, such as `status: accepted`; "" for any other image."""
+    path, _, query = url.replace("&amp;", "&").partition("?")
+    parameters = parse_qs(query)
+    if "message" in parameters:
+        parts = [*parameters.get("label", ())[:1], parameters["message"][0]]
+    elif found := re.search(r"/(?:badge|static)/(.+?)(?:\.svg|\.png)?$", path):
+        # shields.io writes LABEL-MESSAGE-COLOUR and doubles a real dash; badgen uses slashes.
+        dashed = re.split(r"(?<!-)-(?!-)", found[1])[:-1] if "/badge/" in path else []
+        parts = found[1].split("/") if "/" in found[1] and "badge" in path else dashed
+    else:
+        return ""
+    shown = ": ".join(unquote(part).replace("--", "-").replace("_", " ") for part in parts[:2])
+    return shown and f"{shown}\n"

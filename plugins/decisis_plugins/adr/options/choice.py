@@ -1,4 +1,4 @@
-"""Which option was chosen. Where the record leaves doubt, none is."""
+"""Decide which option was chosen. Where the record leaves doubt, none is."""
 
 import re
 
@@ -12,14 +12,14 @@ def mark(options: list[Option], parts: list[Section], decision: list[Block]) -> 
     """Leave at most one option chosen. `decision` is the text that announces the choice."""
     marked = [option for option in options if option.chosen]
     chosen = _announced(decision, options) or (marked[0] if len(marked) == 1 else None)
-    if not chosen and not locating.only_losers(parts):
+    if not chosen and not locating.lists_only_rejected(parts):
         chosen = _mentioned(decision[0], options) if decision else _quoted(parts, options)
     for option in options:
         option.chosen = option is chosen
 
 
 def _announced(decision: list[Block], options: list[Option]) -> Option | None:
-    """`Chosen option: "X", because`. One that is quoted there and was not listed is added."""
+    """Read `Chosen option: "X", because`. If X is quoted and was not listed, add it."""
     for block in decision:
         if not (phrase := words.find(block.text[:300], "choice")):
             continue
@@ -38,7 +38,7 @@ def _announced(decision: list[Block], options: list[Option]) -> Option | None:
 
 
 def _mentioned(decision: Block, options: list[Option]) -> Option | None:
-    """The option that the first sentence names, before any "instead of" or "because"."""
+    """Return the option that the first sentence names, before any "instead of" or "because"."""
     sentence = re.split(r"(?<=\w\w)[.!] |。", decision.flat[:1000])[0]
     sentence = sentence[: end.start() if (end := words.find(sentence, "not", "because")) else None]
     said, labels = words.terms(sentence), (words.terms(option.label) for option in options)
@@ -49,7 +49,7 @@ def _mentioned(decision: Block, options: list[Option]) -> Option | None:
 
 
 def _quoted(parts: list[Section], options: list[Option]) -> Option | None:
-    """With no heading known as the decision's: the option that a section opens by quoting."""
+    """With no Decision heading, return the option that a section's first paragraph quotes."""
     quotes = {quote for part in parts for quote in locating.opening_quotes(part)}
     return next((option for option in options if option.label in quotes), None)
 

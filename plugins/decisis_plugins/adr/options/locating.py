@@ -1,10 +1,10 @@
-"""Finds where a record sets out its options, and divides that text into an entry for each."""
+"""Find where a record lists its options, and divide that text into an entry for each."""
 
 import re
 from itertools import pairwise
 
 from decisis_plugins.adr import words
-from decisis_plugins.adr.markup.blocks import Block, Section, divide
+from decisis_plugins.adr.markup.blocks import Block, Section, divide, tables
 
 _TAG = r"(?P<tag>\d{1,2}(?:\.\d{1,2})?|[a-z])"
 _OPTION = words.pattern("option").replace(words.WORD_END, "")
@@ -14,13 +14,13 @@ QUOTED = re.compile(
     r"""(?:["“„«「]\s?(?=[^"”“»」]{1,300}["”“»」])|['‘])(.{1,300}?)\s?(?:["”“»」]|['’](?=[,.]|$))"""
 )
 _SIGNS = {"pros": {*"+✅👍➕✔", "(+)"}, "cons": {*"-−❌👎➖✘", "(-)"}}
-_ASIDES = ("decision", "consequences", "rationale", "context", "references")
+_NOT_OPTIONS = ("decision", "consequences", "rationale", "context", "references", "effects")
 
 
 def listed(parts: list[Section]) -> list[Section]:
-    """Under the heading that is most plainly about options; or wherever they are numbered."""
+    """Return the entries under a heading such as "Options", or else headings like "Option 1"."""
     titled = [part for part in parts if _is_about_options(part.heading)]
-    plain = [part for part in titled if _says_no_more(part.heading.text)]
+    plain = [part for part in titled if _is_only_about_options(part.heading.text)]
     series = _series(parts)
     for part in plain or [part for part in titled if words.find(part.heading.text, "considered")]:
         if entries := _entries(part.blocks):
@@ -31,14 +31,21 @@ def listed(parts: list[Section]) -> list[Section]:
 
 
 def weighed(parts: list[Section]) -> list[Section]:
-    """Under a heading such as "Pros and Cons of the Options"."""
-    return [entry for part in parts if _weighs(part.heading) for entry in _entries(part.blocks)]
+    """Return the entries under a heading such as "Pros and Cons of the Options"."""
+    return [
+        entry
+        for part in _outside_consequences(parts)
+        if _weighs(part.heading)
+        for entry in _entries(part.blocks)
+        # Under plain "Pros and Cons", a list holds the arguments themselves.
+        if entry.heading.kind != "item" or words.find(part.heading.text, "options", "option")
+    ]
 
 
 def repeated(parts: list[Section]) -> list[Section]:
-    """In a language that we have no words for: a list whose items return as headings or quoted."""
+    """In an unknown language, find a list whose items come back as headings or in quotes."""
     headings = {part.heading.flat for part in parts}
-    for part, following in pairwise(parts[:20]):
+    for part, following in pairwise(_outside_consequences(parts)[:20]):
         items = {block.flat for block in part.opening if block.kind == "item" and not block.links}
         is_list = len(items) == len(part.opening) > 1
         if is_list and (items <= headings or items & opening_quotes(following)):
@@ -46,10 +53,10 @@ def repeated(parts: list[Section]) -> list[Section]:
     return []
 
 
-def only_losers(parts: list[Section]) -> bool:
+def lists_only_rejected(parts: list[Section]) -> bool:
     """Whether the options are "Alternatives", among which the chosen one is seldom found."""
     headings = (part.heading.text for part in parts if _is_about_options(part.heading))
-    return any(words.find(heading, "losers") for heading in headings)
+    return any(words.find(heading, "rejected_options") for heading in headings)
 
 
 def opening_quotes(part: Section) -> set[str]:
@@ -57,13 +64,13 @@ def opening_quotes(part: Section) -> set[str]:
 
 
 def tag_of(block: Block) -> re.Match[str] | None:
-    """The "Option 2" with which a block begins."""
+    """Return the "Option 2" with which a block begins, if it does."""
     found = NAMED_TAG.search(words.fold(block.text[:60]))
     return found if found and len(block.text[: found.start()].split()) <= 1 else None
 
 
 def side_of(block: Block) -> tuple[str, str] | None:
-    """`pros` or `cons`, and the argument: none when the block is only a label above a list."""
+    """Return "pros" or "cons", and the argument. That is empty for a label above a list."""
     for side, signs in _SIGNS.items() if block.kind != "row" else ():
         if words.means(block.text, side):
             return side, ""
@@ -80,14 +87,21 @@ def side_of(block: Block) -> tuple[str, str] | None:
 
 
 def _weighs(heading: Block) -> bool:
-    return bool(words.find(heading.text, "pros") and words.find(heading.text, "cons"))
+    found = words.find_all(heading.text, "pros", "cons")  # in Japanese, one holds the other
+    return len({words.meaning_of(word[0], "pros", "cons") for word in found}) > 1
+
+
+def _outside_consequences(parts: list[Section]) -> list[Section]:
+    consequences = (part for part in parts if words.means(part.heading.text, "consequences"))
+    inside = {block for part in consequences for block in (part.heading, *part.blocks)}
+    return [part for part in parts if part.heading not in inside]
 
 
 def _is_about_options(heading: Block) -> bool:
     return bool(words.find(heading.text, "options")) and not (_weighs(heading) or tag_of(heading))
 
 
-def _says_no_more(heading: str) -> bool:
+def _is_only_about_options(heading: str) -> bool:
     """True of "Options considered", and not of "Compiler options"."""
     rest = words.fold(heading[:200].partition("(")[0])
     for found in words.find_all(rest, "options", "considered"):
@@ -106,7 +120,7 @@ def _series(parts: list[Section]) -> list[Section]:
 def _entries(blocks: list[Block]) -> list[Section]:
     """Options may be headings, numbered or bold paragraphs, table rows, or list items."""
     blocks = [block for block in blocks if not words.means(block.text, "nothing")]
-    heads = [block for block in blocks if not (side_of(block) or _is_aside(block))]
+    heads = [block for block in blocks if not (side_of(block) or _is_other_heading(block))]
     rank = min((block.level for block in heads if block.kind == "heading"), default=0)
     headings = [block for block in heads if block.kind == "heading" and block.level == rank]
     opening = heads[: heads.index(headings[0])] if headings else heads
@@ -125,11 +139,13 @@ def _entries(blocks: list[Block]) -> list[Section]:
     if len(bold) > 1 and bold[0] in before_list:
         return divide(blocks, bold)
     rows = [block for block in opening if block.kind == "row"]
-    return (_table(rows) if before_list.intersection(rows) else []) or _first_list(blocks, items)
+    return (_table(rows) if before_list.intersection(rows) and tables(rows) else []) or _first_list(
+        blocks, items
+    )
 
 
-def _is_aside(block: Block) -> bool:
-    return block.kind == "heading" and (_weighs(block) or words.means(block.text, *_ASIDES))
+def _is_other_heading(block: Block) -> bool:
+    return block.kind == "heading" and (_weighs(block) or words.means(block.text, *_NOT_OPTIONS))
 
 
 def _first_list(blocks: list[Block], items: list[Block]) -> list[Section]:
@@ -144,15 +160,16 @@ def _first_list(blocks: list[Block], items: list[Block]) -> list[Section]:
 
 
 def _table(rows: list[Block]) -> list[Section]:
-    """The first table: a row an option, unless the options head the columns."""
-    end = next((at for at, row in enumerate(rows) if at and row.level == 0), None)
-    head, *body = (row.cells for row in rows[:end])
+    """Read the first table: each row is an option, unless the options head the columns."""
+    head, *body = (row.cells for row in tables(rows)[0])
     if len(across := list(filter(tag_of, head))) > 1:
         return [Section(cell, []) for cell in across]
     named = [at for at, cell in enumerate(head) if words.find(cell.text, "option", "options")]
     if not named and not words.find(rows[0].text, "pros", "cons", "rejected", "rationale"):
         return []
     column = named[0] if named else 0
+    if words.means(head[column].text, "pros", "cons", "effects"):
+        return []
     entries = []
     for cells in (cells for cells in body if len(cells) > column):
         remarks = list(zip(head, cells, strict=False))[column + 1 :]

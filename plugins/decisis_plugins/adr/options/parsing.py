@@ -1,4 +1,4 @@
-"""The options of a record, and what speaks for and against each."""
+"""Read each option's label, summary, pros and cons."""
 
 import re
 from dataclasses import dataclass, field
@@ -43,16 +43,15 @@ def read(parts: list[Section]) -> list[Option]:
 
 
 def closest(name: str, options: list[Option]) -> Option | None:
-    """The option that a reworded name means, if one is clearly nearest."""
+    """Return the option that a reworded name means, if one is clearly nearest."""
     wanted = words.terms(name)
 
     def likeness(option: Option) -> tuple[bool, float]:
         own = words.terms(option.label)
         shared = len(wanted & own)
         contained = shared / min(len(wanted), len(own)) if shared else 0
-        return option.label == name, contained + shared / len(
-            wanted | own
-        ) if contained >= 0.6 else 0
+        score = contained + shared / len(wanted | own) if contained >= 0.6 else 0
+        return option.label == name, score
 
     scores = list(map(likeness, options))
     best = max(scores, default=(False, 0))
@@ -84,7 +83,7 @@ def _option(entry: Section, place: int) -> Option:
 
 
 def _label_end(head: Block, start: int) -> int:
-    """An item or a paragraph goes on to describe its option, after the bold words or a stop."""
+    """In an item or a paragraph, the label ends with the bold words or at punctuation."""
     text = head.text.replace("\n", " ")
     if head.kind == "heading":
         return len(text)
@@ -97,7 +96,7 @@ def _label_end(head: Block, start: int) -> int:
 
 
 def _unmarked(label: str) -> tuple[str, bool]:
-    """Without a mark such as "(chosen)", and whether it had one."""
+    """Return the label without a mark such as "(chosen)", and whether it had one."""
     for mark in _MARK.finditer(words.fold(label[:400])):
         if len(mark[0]) == 1 or _says_chosen(mark[0]):
             return (label[: mark.start()] + label[mark.end() :]).strip(), True
@@ -105,12 +104,18 @@ def _unmarked(label: str) -> tuple[str, bool]:
 
 
 def _says_chosen(text: str) -> bool:
-    return bool(words.opens(text, "chosen")) and not words.find(text, "not")
+    """True of "chosen" and "preferred option", and not of "accepted risk"."""
+    if not (found := words.opens(text, "chosen")) or words.find(text, "not"):
+        return False
+    rest = text[found.end() :]
+    return not re.match(r" +\w", rest) or bool(
+        words.opens(rest, "option", "because", "explanation")
+    )
 
 
 def _describe(option: Option, blocks: list[Block]) -> None:
-    """Its summary is its first paragraph that is no argument."""
-    listing, depth = None, 0  # the side of the label above, and how deep in lists that stands
+    """Fill in the pros, the cons and the summary: the first paragraph that is neither."""
+    listing, depth = None, 0  # after a label such as "Pros:", its side and its list depth
     for block in blocks:
         if found := locating.side_of(block):
             side, argument = found

@@ -1,0 +1,98 @@
+"""Read a file that Decisis wrote, so that it gives back the decision unchanged.
+
+Its free text is taken as written, not re-rendered. Whatever would still come back different is in
+the front matter, under `decisis`, with a digest of how the text read at the time. That copy is used
+until someone edits the text.
+"""
+
+import json
+import re
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import Any
+
+from decisis.plugin import Failed
+from decisis_plugins.adr import record
+from decisis_plugins.adr.markup.blocks import Document
+from decisis_plugins.adr.record import Record
+
+ID, AUTHOR, AGENT, EXACT = "decisis-id", "decisis-author", "decisis-agent", "decisis"
+FIELDS = ("question", "options", "because", "body", "outcome_summary", "approver", "tags", "paths")
+"""Read from the text and the front matter, and copied under `decisis` if they would differ."""
+DIGESTS, OWN_SECTIONS = "digests", "own_sections"
+CONTEXT, OPTIONS = "## Context and Problem Statement", "## Considered Options"
+OUTCOME, CONSEQUENCES = "## Decision Outcome", "### Consequences"
+WEIGHING, MORE = "## Pros and Cons of the Options", "## More Information"
+
+_ONLY_IN_FRONT_MATTER = ("status", "category", "confidence")
+_LAYOUT = re.compile(
+    rf"^({CONTEXT}|{OPTIONS}|{OUTCOME}|{CONSEQUENCES}|{WEIGHING}|{MORE}) *$", re.MULTILINE
+)
+_CHOICE = re.compile(r'Chosen option: ".*?", because\s+')
+
+
+def is_export(document: Document) -> bool:
+    return ID in document.front_matter or EXACT in document.front_matter
+
+
+def read(document: Document, text: str, path: PurePosixPath) -> Record | Failed:
+    front_matter = dict(document.front_matter)
+    id_, author, agent, copy = (front_matter.pop(name, None) for name in (ID, AUTHOR, AGENT, EXACT))
+    if (exact := _parse(copy)) is None:
+        return Failed(str(path), f"`{EXACT}` in the front matter is not as an export wrote it")
+    digests, has_own_sections = exact.pop(DIGESTS, {}), exact.pop(OWN_SECTIONS, False)
+    # Users' text may hold a "Status" heading. The writer adds `decisis` whenever it does.
+    document = document._replace(front_matter=front_matter)
+    found = record.from_document(document, path, header_in_text=copy is None)
+    if not has_own_sections:
+        found.fields |= _as_written(text, found.fields)
+    for name, value in exact.items():
+        if name not in digests or digests[name] == digest(found.fields.get(name)):
+            found.fields[name] = value
+    if "question" in exact:
+        found.warnings = [warning for warning in found.warnings if "no title" not in warning]
+    found.id, found.author, found.agent = (str(v) if v else None for v in (id_, author, agent))
+    return found
+
+
+def digest(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def _parse(copy: Any) -> dict[str, Any] | None:
+    try:
+        exact = json.loads(str(copy or "{}"))
+    except (ValueError, RecursionError):
+        return None
+    allowed = {*FIELDS, *_ONLY_IN_FRONT_MATTER, DIGESTS, OWN_SECTIONS}
+    is_valid = isinstance(exact, dict) and exact.keys() <= allowed
+    return exact if is_valid and isinstance(exact.get(DIGESTS, {}), dict) else None
+
+
+def _as_written(text: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the free text, unless someone has added text that would then be in no field."""
+    before, *pieces = _LAYOUT.split(text)
+    written = {
+        heading: under.strip().replace("&lt;", "<")
+        for heading, under in zip(pieces[::2], pieces[1::2], strict=True)
+    }
+    lists = f"{written.get(OPTIONS, '')}\n{written.get(MORE, '')}"
+    has_more = re.search(r"(?m)^(?!\* |$)", lists) or re.search(
+        r"(?m)^##? ", written.get(WEIGHING, "")
+    )
+    ends_with_title = before.rstrip().rpartition("\n")[2].startswith("# ")
+    if (
+        has_more
+        or not ends_with_title
+        or 2 * len(written) < len(pieces)
+        or not written.get(OUTCOME)
+    ):
+        return {}
+    is_chosen = any(option["chosen"] for option in fields["options"])
+    choice = _CHOICE.match(written[OUTCOME]) if is_chosen else None
+    return {
+        "because": written[OUTCOME][choice.end() if choice else 0 :],
+        "body": written.get(CONTEXT) or None,
+        "outcome_summary": written.get(CONSEQUENCES) or None,
+        "inputs": None,
+    }

@@ -1,0 +1,32 @@
+"""Reading invented ADR files without a store, for the tests of the readers."""
+
+from pathlib import PurePosixPath
+
+from decisis_plugins.adr.reader import read_records
+from decisis_plugins.adr.record import Record
+from decisis_plugins.adr.resolving import resolve
+
+DECISION = "\n\n## Decision\n\nWe cache.\n"
+
+
+def record(title, status="Accepted"):
+    return f"# {title}\n\nDate: 2024-03-15\n\n## Status\n\n{status}{DECISION}"
+
+
+def read_all(files):
+    """Return what becomes of each file or entry, by origin."""
+    read = [
+        each for name, text in files.items() for each in read_records(text, PurePosixPath(name))
+    ]
+    records = [each for each in read if isinstance(each, Record)]
+    others = [each for each in read if not isinstance(each, Record)]
+    return {each.origin: each for each in (*resolve(records, "x"), *others)}
+
+
+def supersessions(found):
+    """Return each (successor, predecessor), by origin."""
+    return {
+        (origin, old.removeprefix("decision:x/"))
+        for origin, each in found.items()
+        for old in getattr(each, "fields", {}).get("supersedes", ())
+    }
