@@ -78,7 +78,21 @@ class _Versioned(TypedDict, total=False):
     version: str | None
 
 
+class Corrections(_Versioned, total=False):
+    question: str
+    rename: Mapping[str, str]
+    body: str | None
+    decided_at: When
+    note: str | None
+
+
+class ReviewOptions(_Versioned, total=False):
+    review_by: When | None
+    note: str | None
+
+
 class DecisionChanges(_Versioned, total=False):
+    evidence: Sequence[str] | None
     review_by: When | None
     because: str
     confidence: str | None
@@ -158,6 +172,8 @@ class _RecordFilters(TypedDict, total=False):
 
 
 class _DecisionFilters(_RecordFilters, total=False):
+    as_of: When | None
+    due: bool
     category: OneOrMore
     subject: str | None
     session: str | None

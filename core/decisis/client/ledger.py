@@ -80,11 +80,9 @@ class Ledger:
         return self._run(record_decision, **fields)
 
     def supersede(self, reference: str, /, **fields: Unpack[keywords.SuccessorFields]) -> Decision:
-        """Record a decision in place of another, by default with its question and scope."""
+        """Record a decision in place of another, by default with the same question."""
         old = self.decision(reference)
         fields.setdefault("question", old.question)
-        fields.setdefault("scope", old.scope)
-        fields.setdefault("category", old.category)
         fields["supersedes"] = [old.id, *fields.get("supersedes", ())]
         return self.record(**fields)
 
@@ -136,10 +134,28 @@ class Ledger:
         return self._run(deprecate_decision, id=reference, note=note, version=version)
 
     def amend(self, reference: str, /, **changes: Unpack[keywords.DecisionChanges]) -> Decision:
-        """Correct a decision: None clears a field, and one that is not given stays."""
-        from decisis.ledger.records.lifecycle import amend_decision
+        """Change a decision's reason or notes: None clears a field, and an absent one stays."""
+        from decisis.ledger.records.editing import amend_decision
 
         return self._run(amend_decision, **{**changes, "id": reference})
+
+    def correct(self, reference: str, /, **fixes: Unpack[keywords.Corrections]) -> Decision:
+        """Fix a decision's question, option labels, body or date, without changing its ruling."""
+        from decisis.ledger.records.editing import correct_decision
+
+        return self._run(correct_decision, **{**fixes, "id": reference})
+
+    def reinstate(self, reference: str, because: str, *, version: str | None = None) -> Decision:
+        """Undo a decision's supersession, deprecation or rejection."""
+        from decisis.ledger.records.lifecycle import reinstate_decision
+
+        return self._run(reinstate_decision, id=reference, because=because, version=version)
+
+    def confirm(self, reference: str, /, **review: Unpack[keywords.ReviewOptions]) -> Decision:
+        """Say that a decision still holds, and when to review it next."""
+        from decisis.ledger.records.lifecycle import confirm_decision
+
+        return self._run(confirm_decision, **{**review, "id": reference})
 
     def assess(
         self, reference: str, rating: str, note: str | None = None, *, version: str | None = None
@@ -279,6 +295,12 @@ class Ledger:
         from decisis.ledger.records.moving import move_record
 
         return self._run(move_record, id=reference, scope=scope, version=version).root
+
+    def preview_move(self, reference: str, scope: str) -> list[Decision]:
+        """List the decisions that follow a record, and whose readers a move would hide it from."""
+        from decisis.ledger.records.moving import preview_move
+
+        return self._run(preview_move, id=reference, scope=scope).items
 
     def erase(self, reference: str, *, version: str | None = None) -> Decision | Entity:
         """Remove a record's words for good, from its history too. A tombstone stays."""

@@ -22,6 +22,7 @@ from decisis.model.vocabulary import (
     ABOUT,
     DECISION,
     DERIVED_FROM,
+    DISTINGUISHES,
     FOLLOWS_PRECEDENT,
     SUPERSEDES,
     EntityType,
@@ -30,7 +31,12 @@ from decisis.store.read import audit, mapping
 from decisis.store.read.reader import LinkKey, RecordSummary
 
 Fields = dict[str, Any]
-_LINKED = {"evidence": DERIVED_FROM, "follows": FOLLOWS_PRECEDENT, "supersedes": SUPERSEDES}
+_LINKED = {
+    "evidence": DERIVED_FROM,
+    "follows": FOLLOWS_PRECEDENT,
+    "distinguishes": DISTINGUISHES,
+    "supersedes": SUPERSEDES,
+}
 _COMPARED = DecisionDraft.model_fields.keys() - {"key", "scope", "chosen", "rejected"}
 _IN_PLACE = {*Amendment.model_fields, *_LINKED, "status"}
 _RETIRED_KEY = re.compile(r"(.*)@dec-\w+", re.DOTALL)
@@ -233,7 +239,11 @@ class DecisionEdit:
         for step in steps:
             decision = self._summary._replace(status=step.before)
             transitions.check(self._work, decision, step, jointly=True)
-            yield step.operation(**self._about(decision.id), data=ops.Note())
+            linked = self._sent.get("supersedes", ())
+            operation = transitions.operation_for(
+                self._work, decision.id, step, newly_linked=linked
+            )
+            yield operation.model_copy(update={"imported": True})
 
     def _new_version(self, changed: list[str]) -> list[ops.Operation]:
         """The new one takes the key, the old one's successors, and what was corrected here."""

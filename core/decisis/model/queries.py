@@ -55,6 +55,12 @@ class RecordFilter(Model):
 class DecisionFilter(RecordFilter):
     category: Several[Category] = []
     status: Several[Status] = []
+    as_of: Deadline | None = Field(
+        None, description="Answer with the decisions and statuses of the end of this day."
+    )
+    due: bool = Field(
+        False, description="Only those in force with a review due or an exception expired."
+    )
     subject: Reference | None = None
     session: Reference | None = None
     option: Text | None = Field(None, description="It weighed this option, in any letter case.")

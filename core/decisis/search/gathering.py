@@ -11,7 +11,7 @@ from decisis.search import names, ranking, subjects, successors
 from decisis.search.indexes import Indexes
 from decisis.search.ranking import QuerySignals
 from decisis.search.similar_inputs import InputSimilarity
-from decisis.store.read import listing, ranking_facts
+from decisis.store.read import listing, ranking_facts, timeline
 from decisis.store.read.reader import Reader
 
 CANDIDATES = 24
@@ -38,7 +38,7 @@ class PrecedentSearch:
     """One query, whose references are already resolved to ids."""
 
     def __init__(self, reader: Reader, indexes: Indexes, query: PrecedentQuery) -> None:
-        self._reader, self._query = reader, query
+        self._reader, self._query = timeline.reader_as_of(reader, query.as_of), query
         self._subject = (
             subjects.read(reader, query.subject) if query.subject else subjects.Subject()
         )
@@ -139,7 +139,13 @@ class PrecedentSearch:
         return list(hits.values())
 
     def _facts(self, ids: Collection[str]) -> dict[str, DecisionSignals]:
-        return ranking_facts.of(self._reader, ids, self.index.newest, ranking.fading)
+        facts = ranking_facts.of(self._reader, ids, self.index.newest, ranking.fading)
+        if not self._query.as_of:
+            return facts
+        then = timeline.statuses(self._reader, list(facts), self._query.as_of)
+        return {
+            id_: known._replace(status=then[id_]) for id_, known in facts.items() if id_ in then
+        }
 
     def _without_duplicates(self, hits: list[ScoredHit]) -> list[ScoredHit]:
         """Keep the first of each set of proposals that say the same, and note the others on it."""

@@ -59,6 +59,7 @@ def test_a_visible_decision_never_shows_a_hidden_id_in_any_field_or_in_its_histo
         outcomes=[{"target": note}],
         policies=[{"policy": "p", "ref": note}],
         follows=[earlier],
+        scope="org",
         supersedes=[earlier],
     )
     alice.amend(decision.id, exception={"policy": note})

@@ -33,7 +33,7 @@ def test_the_old_one_stands_until_its_successor_is_accepted(team):
 
 def test_a_decision_is_superseded_once(team):
     old = team.alice.record(**PLAIN)
-    late, unrelated = team.agent.record(**PLAIN, supersedes=[old.id]), team.bob.record(**PLAIN)
+    late, unrelated = team.agent.record(**PLAIN, supersedes=[old.id]), team.alice.record(**PLAIN)
     winner = team.bob.record(**PLAIN, supersedes=[old.id])
     for attempt in (
         lambda: team.alice.record(**PLAIN, supersedes=[old.id]),
@@ -91,16 +91,19 @@ def test_so_is_the_link_to_it(team):
         team.alice.link(new.id, "supersedes", old.id, scope="private")
 
 
-def test_accepting_a_proposal_displaces_a_decision_that_the_approver_cannot_see(team):
-    own = team.alice.record(**PLAIN, scope="private")
-    proposal = team.agent.record(**PLAIN, supersedes=[own.id])
-    assert team.bob.accept(proposal.id).supersedes == []
+def test_accepting_a_proposal_retires_nothing_that_the_approver_cannot_see(team):
+    own, shared = team.alice.record(**PLAIN, scope="private"), team.alice.record(**PLAIN)
+    proposal = team.agent.record(**PLAIN, supersedes=[own.id, shared.id])
+    assert team.bob.accept(proposal.id).supersedes == [shared.id]
+    assert team.alice.decision(own.id) == own
+    assert team.alice.decision(proposal.id).supersedes == [shared.id]
+    team.alice.link(proposal.id, "supersedes", own.id)
     assert team.alice.decision(own.id).status == "superseded"
 
 
 def test_a_successor_that_went_out_of_sight_displaces_nothing(team):
     own = team.bob.record(**PLAIN, scope="private")
-    proposal = team.bob.record(**PLAIN, status="proposed", supersedes=[own.id])
+    proposal = team.bob.record(**PLAIN, status="proposed", scope="org", supersedes=[own.id])
     move_out_of_sight(team, proposal.id)
     team.carol.accept(proposal.id)
     assert team.bob.decision(own.id) == own
@@ -126,7 +129,7 @@ def test_a_supersession_can_be_withdrawn_only_while_it_is_proposed(team):
 
 def test_a_successor_that_went_out_of_sight_later_is_not_named(team):
     own = team.bob.record(**PLAIN, scope="private")
-    new = team.bob.record(**PLAIN, supersedes=[own.id])
+    new = team.bob.record(**PLAIN, scope="org", supersedes=[own.id])
     move_out_of_sight(team, new.id)
     [hit] = team.bob.precedents("queue")
     assert (hit.decision.id, hit.decision.status) == (own.id, "superseded")

@@ -155,6 +155,7 @@ examples:
     get_decision: {id: "decision:orders-queue"}
     get_record: {reference: "decision:orders-queue"}
     amend_decision: {id: "decision:orders-queue", confidence: high}
+    correct_decision: {id: "decision:orders-queue", rename: {Kafka: Apache Kafka}}
     accept_decision: {id: "decision:orders-queue", note: Agreed at the design review.}
     assess_decision: {id: "decision:orders-queue", rating: good, note: No event lost in a year.}
     list_assessments: {id: "decision:orders-queue"}
@@ -171,9 +172,12 @@ examples:
         - {source: "decision:retries", relation: depends_on, target: "decision:orders-queue"}
     reject_decision: {id: "decision:cron", note: Events make polling needless.}
     deprecate_decision: {id: "decision:retries"}
+    reinstate_decision: {id: "decision:retries", because: It was deprecated by mistake.}
+    confirm_decision: {id: "decision:retries", review_by: "2099-06-30"}
     add_link: &link {source: "decision:cron", relation: relates_to, target: "decision:orders-queue"}
     list_links: {target: ["decision:orders-queue"]}
     remove_link: *link
+    preview_move: {id: "decision:cron", scope: "team:platform"}
     move_record: {id: "decision:cron", scope: "team:platform"}
     erase_record: {id: "decision:cron"}
     preview_batch: &import
@@ -234,12 +238,16 @@ examples:
       assessment_count: 0
       distinguishes: []
       review_by: null
+      due: false
+      confirmation: null
+      changed_evidence: []
+      version: 4c1e07a9b3f25d806e91c7a40b5f3d2e8a6c19f7
       source: null
       erased: false
     Entity:
       {id: ref-3n8c5w2rj6ya1d4f, type: reference, key: postmortem, scope: org, status: null,
        title: The March outage, body: null, tags: [outage], fields: {}, author: alice, agent: null,
-       recorded_at: *now, erased: false}
+       recorded_at: *now, erased: false, version: b72d000000e1c0004f8a35d6917c20be4a9f6d13}
     Link:
       {source: dec-7k2m9x4qh3tb5w8c, relation: derived_from, target: ref-3n8c5w2rj6ya1d4f,
        scope: org, author: alice, recorded_at: *now}

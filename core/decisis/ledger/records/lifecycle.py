@@ -1,32 +1,49 @@
-"""A decision's life after it is recorded."""
+"""Ruling on a decision: accept, reject, deprecate, reinstate and confirm."""
 
-from decisis.ledger.records import transitions
-from decisis.ledger.runtime.mentions import Mentions
+from datetime import UTC, datetime, time
+
+from pydantic import Field
+
+from decisis.ledger.records import transitions, verdicts
 from decisis.ledger.runtime.permissions import Change, record_to_change
 from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
-from decisis.model.decisions import Amendment, Decision
+from decisis.model.base import parse
+from decisis.model.decisions import Decision
+from decisis.model.errors import Conflict, Invalid
+from decisis.model.fields import Day, Text
 from decisis.model.trail import operations as ops
-from decisis.model.vocabulary import DECISION, OVERRIDES_POLICY
+from decisis.model.vocabulary import DECISION
+from decisis.store.read import timeline
 
 
 class Ruling(Change, ops.Note):
     """A change of status, with an optional note for the history."""
 
 
-class Amend(Change, Amendment):
-    """Corrections to a decision: null clears a field, and an absent one is left as it is."""
+class Reinstate(Change):
+    """Why a supersession, a deprecation or a rejection is undone."""
+
+    because: Text
+
+
+class Confirm(Change, ops.Note):
+    """A review that found a decision still holds."""
+
+    review_by: Day | None = Field(None, description="The next review; needed if this one is due.")
 
 
 @writes
 def accept_decision(work: UnitOfWork, request: Ruling) -> Decision:
-    """Accept a proposal. Whatever it supersedes turns superseded."""
+    """Accept a proposal. The decisions that you see it supersedes turn superseded."""
     return _rule(work, request, transitions.ACCEPT)
 
 
 @writes
 def reject_decision(work: UnitOfWork, request: Ruling) -> Decision:
     """Reject a proposal. It stays findable, marked as rejected."""
-    return _rule(work, request, transitions.REJECT)
+    decision = _rule(work, request, transitions.REJECT)
+    verdicts.undo(work, decision)
+    return decision
 
 
 @writes
@@ -36,37 +53,54 @@ def deprecate_decision(work: UnitOfWork, request: Ruling) -> Decision:
 
 
 @writes
-def amend_decision(work: UnitOfWork, request: Amend) -> Decision:
-    """Correct a decision's reason or its notes. To change the ruling itself, supersede it."""
-    summary = transitions.decision_to_edit(work, request.id, "amend", request.version)
-    decision, mentions = work.reader.decisions([summary.id])[0], Mentions(work, summary.audience)
-    changes = {
-        name: getattr(request, name) for name in request.model_fields_set - {"id", "version"}
-    }
-    changes = {
-        name: value
-        for name, value in sorted(changes.items())
-        if (value or None) != (getattr(decision, name) or None)
-    }
-    if not changes:
-        return decision
-    refs = None
-    if "exception" in changes:
-        policy = request.exception and request.exception.policy
-        refs = mentions.refs([("exception", OVERRIDES_POLICY, policy)] if policy else [])
-        if request.exception:
-            changes["exception"] = request.exception.model_copy(update={"policy": None})
-    amend = ops.AmendDecision(entity=DECISION, id=summary.id, refs=refs, data=Amendment(**changes))
-    return _done(work, *mentions.new_entities, amend)
+def reinstate_decision(work: UnitOfWork, request: Reinstate) -> Decision:
+    """Undo a supersession, a deprecation or a rejection. A former successor stays in force."""
+    summary = record_to_change(work, request.id, DECISION, request.version)
+    work.viewer.must_be_person("reinstate a decision")
+    match summary.status:
+        case "superseded":
+            status = timeline.status_before_supersession(work.reader, summary.id)
+        case "deprecated":
+            status = "accepted"
+        case "rejected":
+            status = "proposed"
+        case _:
+            raise Conflict(
+                f"{summary.id} is {summary.status}; "
+                "you can reinstate only one that is superseded, deprecated or rejected"
+            )
+    fields = {"entity": DECISION, "id": summary.id, "status": status}
+    note = ops.Note(note=request.because)
+    decision = _apply(work, parse(ops.ReinstateDecision, fields | {"data": note}))
+    if (summary.status, decision.status) == ("rejected", "proposed"):
+        verdicts.redo(work, decision)
+    return decision
+
+
+@writes
+def confirm_decision(work: UnitOfWork, request: Confirm) -> Decision:
+    """Say that a decision still holds. A new `review_by` also renews an expired exception."""
+    summary = record_to_change(work, request.id, DECISION, request.version)
+    work.viewer.must_be_person("confirm a decision")
+    [decision], now = work.reader.decisions([summary.id]), datetime.now(UTC)
+    if decision.status != "accepted":
+        raise Conflict(f"{decision.id} is {decision.status}; you can confirm only one in force")
+    review_by, renewed = request.review_by or decision.review_by, None
+    if (decision.due and not request.review_by) or (review_by and review_by <= now.date()):
+        raise Invalid("review_by: give the date of the next review, later than today")
+    expiry = decision.exception and decision.exception.expires_at
+    if review_by and expiry and expiry < now:
+        renewed = datetime.combine(review_by, time.max, UTC)
+    data = ops.ConfirmationData(review_by=review_by, expires_at=renewed, note=request.note)
+    return _apply(work, ops.ConfirmDecision(entity=DECISION, id=decision.id, data=data))
 
 
 def _rule(work: UnitOfWork, request: Ruling, transition: transitions.Transition) -> Decision:
     decision = record_to_change(work, request.id, DECISION, request.version)
     transitions.check(work, decision, transition)
-    note = ops.Note(note=request.note)
-    return _done(work, transition.operation(entity=DECISION, id=decision.id, data=note))
+    return _apply(work, transitions.operation_for(work, decision.id, transition, request.note))
 
 
-def _done(work: UnitOfWork, *operations: ops.RecordOperation) -> Decision:
-    work.append(*operations)
-    return work.reader.decisions([operations[-1].id])[0]
+def _apply(work: UnitOfWork, operation: ops.RecordOperation) -> Decision:
+    work.append(operation)
+    return work.reader.decisions([operation.id])[0]

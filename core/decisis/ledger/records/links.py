@@ -37,7 +37,7 @@ def operations_to_link(work: UnitOfWork, draft: LinkDraft) -> tuple[LinkKey, lis
     if listing.link(work.reader, edge):
         return edge, []
     check_link(work, source, edge, jointly=draft.jointly)
-    return edge, [*mentions.new_entities, _operation(AddLink, source, edge)]
+    return edge, [*mentions.new_entities, operation_on(AddLink, source, edge)]
 
 
 def operations_to_unlink(work: UnitOfWork, draft: LinkDraft) -> tuple[Link, list[Operation]]:
@@ -48,8 +48,10 @@ def operations_to_unlink(work: UnitOfWork, draft: LinkDraft) -> tuple[Link, list
     must_own(work, author_id, "remove a link")
     _check_agent(work, source, "remove a link from")
     if edge.relation == SUPERSEDES and source.status in ONCE_ACCEPTED:
-        raise Conflict(f"{source.id} has replaced {target.id} for good; supersede it in turn")
-    return link, [_operation(RemoveLink, source, edge)]
+        raise Conflict(
+            f"{source.id} has replaced {target.id} for good, unless you reinstate that one"
+        )
+    return link, [operation_on(RemoveLink, source, edge)]
 
 
 def _source(work: UnitOfWork, draft: LinkDraft) -> tuple[RecordSummary, str]:
@@ -68,13 +70,16 @@ def check_link(work: UnitOfWork, source: RecordSummary, edge: LinkKey, *, jointl
         raise Invalid(f"{source.id} cannot be linked to itself: that would be a cycle")
     _check_agent(work, source, "add a link from")
     if edge.relation == SUPERSEDES:
+        must_own(work, source.author_id, "make a decision supersede another")
+        if source.status != "proposed":  # even one that the agent has just had auto-accepted
+            work.viewer.must_be_person(f"supersede with a decision that is {source.status}")
         supersession.check_no_cycle(work, edge.source, edge.target)
         old = work.references.target(edge.target)
         supersession.check(work, old, [source.audience, edge.audience], jointly=jointly)
 
 
 def _check_agent(work: UnitOfWork, source: RecordSummary, verb: str) -> None:
-    """A decision's links are part of what it says, so once it is ruled on they are people's."""
+    """Refuse an agent's change to the links of a decision that is no longer a proposal."""
     if source.type == DECISION and source.status != "proposed" and source.id not in work.created:
         work.viewer.must_be_person(f"{verb} a decision that is {source.status}")
 
@@ -85,9 +90,10 @@ def _existing(work: UnitOfWork, edge: LinkKey) -> tuple[Link, str]:
     raise NotFound(f"there is no link {edge.source} {edge.relation} {edge.target} in that scope")
 
 
-def _operation(
+def operation_on(
     kind: type[AddLink | RemoveLink], source: RecordSummary, edge: LinkKey
 ) -> AddLink | RemoveLink:
+    """Build the operation that adds or removes a link."""
     own = None if edge.audience == source.audience else edge.audience
     return kind(
         entity=source.type, id=source.id, relation=edge.relation, target=edge.target, audience=own

@@ -6,12 +6,15 @@ from decisis.ledger.records.queries import AnyRecord, Lookup, get_record
 from decisis.ledger.records.supersession import reaches
 from decisis.ledger.runtime.permissions import Change, audience_to_write, must_own, record_to_change
 from decisis.ledger.runtime.references import is_url
-from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
+from decisis.ledger.runtime.unit_of_work import Target, UnitOfWork, reads, writes
+from decisis.model import limits
 from decisis.model.base import quoted
+from decisis.model.decisions import Decision
 from decisis.model.errors import Conflict, Forbidden
-from decisis.model.scopes import PRIVATE, Scope
+from decisis.model.queries import Items
+from decisis.model.scopes import PRIVATE, Scope, covers
 from decisis.model.trail.operations import KeyData, Move, Operation, Rekey
-from decisis.model.vocabulary import REFERENCE, SUPERSEDES
+from decisis.model.vocabulary import FOLLOWS_PRECEDENT, REFERENCE, SUPERSEDES
 from decisis.store.read.reader import RecordSummary
 
 
@@ -19,6 +22,27 @@ class MoveTo(Change):
     """The scope to move a record to."""
 
     scope: Scope
+
+
+class MovePreview(Target):
+    """A move that is being considered."""
+
+    scope: Scope
+
+
+@reads
+def preview_move(work: UnitOfWork, request: MovePreview) -> Items[Decision]:
+    """The decisions that follow a record, and whose readers a move would hide it from."""
+    record = work.references.target(request.id)
+    audience = audience_to_write(work, request.scope)
+    edges = (
+        []
+        if covers(audience, record.audience)
+        else work.reader.incoming([record.id], [FOLLOWS_PRECEDENT])
+    )
+    followers = work.reader.summaries({edge.source for edge in edges})
+    cut_off = sorted(id_ for id_, one in followers.items() if not reaches(audience, one.audience))
+    return Items[Decision](items=work.reader.decisions(cut_off[: limits.PAGE_ITEMS]))
 
 
 @writes
@@ -35,12 +59,12 @@ def move_record(work: UnitOfWork, request: MoveTo) -> AnyRecord:
             raise Conflict(f"the key {quoted(record.key)} is {other.id} in {request.scope} already")
         _check_supersessions(work, record, audience)
         move = Move(entity=record.type, id=record.id, audience=audience)
-        work.append(*_addresses_along(work, record, audience), move)
+        work.append(*_move_cited_urls(work, record, audience), move)
     return get_record(work, Lookup(reference=record.id))
 
 
 def _check_supersessions(work: UnitOfWork, record: RecordSummary, audience: str) -> None:
-    """Among the records that the mover sees, a successor must stay in sight of what it replaces."""
+    """Refuse a move after which someone would see a superseded decision but not its successor."""
     for edge in work.reader.outgoing([record.id]):
         old = work.references.target(edge.target) if edge.relation == SUPERSEDES else None
         if old and not reaches(audience, old.audience):
@@ -51,28 +75,23 @@ def _check_supersessions(work: UnitOfWork, record: RecordSummary, audience: str)
             raise Conflict(f"{edge.source} supersedes it, and fewer people see that; move it first")
 
 
-def _addresses_along(work: UnitOfWork, record: RecordSummary, audience: str) -> Iterator[Operation]:
-    """The web addresses that a record cites were put in its scope unasked, so widen with it."""
+def _move_cited_urls(work: UnitOfWork, record: RecordSummary, audience: str) -> Iterator[Operation]:
+    """Move the URLs that a record cites with it, since citing them is what set their scope."""
     cited = {
         edge.target
         for edge in work.reader.outgoing([record.id])
         if edge.audience == record.audience
     }
     for _, summary in sorted(work.reader.summaries(cited).items()):
-        is_address = summary.type == REFERENCE.name and summary.key and is_url(summary.key)
+        is_a_url = summary.type == REFERENCE.name and summary.key and is_url(summary.key)
         is_own = summary.audience == record.audience and summary.author_id == work.viewer.id
-        if (
-            is_address
-            and is_own
-            and reaches(audience, summary.audience)
-            and _is_bare(work, summary)
-        ):
+        if is_a_url and is_own and reaches(audience, summary.audience) and _is_bare(work, summary):
             if work.references.keyed(summary.type, summary.key or "", audience):
                 yield Rekey(entity=summary.type, id=summary.id, data=KeyData(key=None))
             yield Move(entity=summary.type, id=summary.id, audience=audience)
 
 
-def _is_bare(work: UnitOfWork, address: RecordSummary) -> bool:
-    """Whether it says nothing but its address: notes that were added to it stay where they are."""
-    entity = work.reader.entities([address.id])[0]
+def _is_bare(work: UnitOfWork, reference: RecordSummary) -> bool:
+    """Say whether a reference is only a URL. One with notes stays, since those may be private."""
+    entity = work.reader.entities([reference.id])[0]
     return entity.title == entity.key and not (entity.body or entity.tags or entity.fields)

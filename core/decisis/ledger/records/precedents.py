@@ -10,6 +10,7 @@ from decisis.model.errors import Invalid
 from decisis.model.precedents import Hit, HitPage, PrecedentQuery
 from decisis.search import excerpts, options, ranking
 from decisis.search.gathering import PrecedentSearch, ScoredHit
+from decisis.store.read import timeline
 
 DEPTHS = (250, 1_000, 4_000)
 """How many hits are ranked together for the pages after the first."""
@@ -28,8 +29,9 @@ def find_precedents(work: UnitOfWork, query: PrecedentQuery) -> HitPage:
         ranked = [hit for hit in ranked if hit.signals.is_close]
     shown = {hit.id: hit for hit in ranked[start:end]}
     is_named = any(hit.signals.named for hit in ranked)
+    reader = timeline.reader_as_of(work.reader, query.as_of)
     return HitPage(
-        items=[_hit(search, shown[d.id], d) for d in work.reader.decisions(list(shown))],
+        items=[_hit(search, shown[d.id], d) for d in reader.decisions(list(shown))],
         next_cursor=f"{first}-{end}" if len(ranked) > end else None,
         unknown=[] if is_named else list(search.index.judge.unknown),
         corrections={} if is_named else dict(search.index.judge.corrections),

@@ -1,9 +1,10 @@
 """Recording a decision: one transaction and one trail entry, its links included."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
-from decisis.ledger.records import supersession
+from decisis.ledger.records import inheritance, supersession
 from decisis.ledger.runtime.mentions import Mentions, mentioned_in
 from decisis.ledger.runtime.permissions import audience_to_write
 from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
@@ -15,7 +16,7 @@ from decisis.model.trail.operations import CreateDecision, DecisionData, Decisio
 from decisis.model.vocabulary import DECISION, DURING, SUPERSEDES, DecisionType
 from decisis.store.read import audit, mapping
 
-_UNCHANGED = DecisionData.model_fields.keys() - {"options", "exception", "decided_at"}
+_COPIED = DecisionData.model_fields.keys() - {"options", "exception", "decided_at"}
 _COMPARED = DecisionDraft.model_fields.keys() - {"key", "scope", "chosen"}
 
 
@@ -25,18 +26,15 @@ def record_decision(work: UnitOfWork, draft: DecisionDraft) -> Decision:
     return work.reader.decisions([write_decision(work, draft)])[0]
 
 
-def write_decision(work: UnitOfWork, draft: DecisionDraft) -> str:
+def write_decision(work: UnitOfWork, sent: DecisionDraft) -> str:
+    """Record a decision, or find the one that its key recorded before, and return its id."""
+    draft = inheritance.completed(work, sent)
     audience = audience_to_write(work, draft.scope)
+    if earlier := _recorded_before(work, draft, audience, inheritance.unstated(sent)):
+        work.touched[earlier] = None
+        return earlier
     mentions = Mentions(work, audience)
     operation = operation_for(work, draft, audience, mentions)
-    if draft.key and (earlier := work.references.keyed(DECISION, draft.key, audience)):
-        if differing := differences(work, earlier.id, draft, operation):
-            raise Conflict(
-                f"the key {quoted(draft.key)} is {earlier.id} in {draft.scope}, which differs in "
-                f"{', '.join(differing)}; amend or supersede that one, or use another key"
-            )
-        work.touched[earlier.id] = None
-        return earlier.id
     for ref in operation.refs:
         if ref.relation == SUPERSEDES:
             supersession.check(work, work.references.target(ref.target), [audience])
@@ -47,6 +45,7 @@ def write_decision(work: UnitOfWork, draft: DecisionDraft) -> str:
 def operation_for(
     work: UnitOfWork, draft: DecisionDraft, audience: str, mentions: Mentions
 ) -> CreateDecision:
+    """Build the operation that records a draft exactly as it is, with nothing inherited."""
     _check_snapshot(work, draft)
     if any(outcome.relation == SUPERSEDES for outcome in draft.outcomes):
         raise Invalid("outcomes: name the decisions that this one replaces in `supersedes`")
@@ -54,9 +53,9 @@ def operation_for(
     if draft.session is None and work.session:
         refs.append(Ref("session", DURING, work.session))
     status, automatic = _status(work, draft)
-    # References move to the frame, so that the words hold no id.
+    # References go in `refs`, where they can be hidden from a viewer, and not in `data`.
     data = DecisionData(
-        **{name: getattr(draft, name) for name in _UNCHANGED},
+        **{name: getattr(draft, name) for name in _COPIED},
         decided_at=draft.decided_at or datetime.now(UTC),
         options=[
             option.model_copy(update={"evidence": []}) if option.evidence else option
@@ -80,14 +79,44 @@ def operation_for(
     )
 
 
-def differences(
-    work: UnitOfWork, earlier: str, draft: DecisionDraft, new: CreateDecision
+def _recorded_before(
+    work: UnitOfWork, draft: DecisionDraft, audience: str, inherited: Collection[str]
+) -> str | None:
+    """Return the id of the decision that this draft repeats, or refuse a key that is taken.
+
+    Inherited fields are not compared, not even the scope: the predecessor may have changed since,
+    and release 1 stored successors without them.
+    """
+    holders = work.references.with_key(DECISION, draft.key) if draft.key else []
+    holders = [h for h in holders if h.audience == audience or "scope" in inherited]
+    for earlier in sorted(holders, key=lambda holder: (holder.audience != audience, holder.id)):
+        operation = operation_for(work, draft, earlier.audience, Mentions(work, earlier.audience))
+        if not (differing := _differences(work, earlier.id, draft, operation, inherited)):
+            return earlier.id
+        if earlier.audience == audience:
+            raise Conflict(
+                f"the key {quoted(draft.key or '')} is {earlier.id} in {draft.scope}, which "
+                f"differs in {', '.join(differing)}; amend or supersede it, or use another key"
+            )
+    return None
+
+
+def _differences(
+    work: UnitOfWork,
+    earlier: str,
+    draft: DecisionDraft,
+    new: CreateDecision,
+    inherited: Collection[str],
 ) -> list[str]:
-    """The fields in which a draft differs from a decision; none if it matches now or at first."""
+    """Return the differing fields; none if the draft matches the decision now or at first."""
     sent = (new.part("data") or {}) | (new.part("detail") or {}) | {"status": new.status}
     mapping.mention(sent, new.refs)
-    left_to_us = {n for n in ("status", "decided_at", "session") if getattr(draft, n) is None}
-    compared = (_COMPARED - left_to_us).difference(audit.dropped_fields(work.reader, earlier))
+    defaulted = {name for name in ("decided_at", "session") if getattr(draft, name) is None}
+    if draft.status != new.status:
+        defaulted.add("status")
+    compared = _COMPARED.difference(
+        defaulted, inherited, audit.dropped_fields(work.reader, earlier)
+    )
 
     def against(version: dict[str, Any]) -> list[str]:
         return sorted(n for n in compared if sent.get(n) != version.get(n))
@@ -97,11 +126,12 @@ def differences(
 
 
 def _status(work: UnitOfWork, draft: DecisionDraft) -> tuple[Status, bool]:
-    """The status to record, and whether the org's settings accepted it rather than a person."""
+    """Return the status to record, and whether the org's `auto_accept` gave it."""
     if not work.viewer.agent:
         return draft.status or "accepted", False
     if draft.status in (None, "accepted") and draft.category in work.reader.settings.auto_accept:
-        return "accepted", True
+        # Only a person overturns a ruling, whatever the category.
+        return ("proposed", False) if draft.supersedes else ("accepted", True)
     if draft.status not in (None, "proposed"):
         work.viewer.must_be_person(f"record a decision as {draft.status}, only propose it")
     return "proposed", False

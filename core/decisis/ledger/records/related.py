@@ -23,7 +23,7 @@ def find_related(work: UnitOfWork, draft: RelatedQuery) -> Items[Related]:
     labels = [option.label for option in draft.all_options()]
     choice = next((option.label for option in draft.all_options() if option.chosen), None)
     search = work.service.indexes.search(work.reader, "\n".join([question, *labels]))
-    cited = {"follows": draft.follows, "supersedes": draft.supersedes}
+    cited = {name: getattr(draft, name) for name in ("follows", "distinguishes", "supersedes")}
     left_out = {work.references.mentioned(ref, name).id for name in cited for ref in cited[name]}
     left_out.update(draft.exclude)
     for size in (CANDIDATES, 10 * CANDIDATES):  # the best matches may all be out of force

@@ -1,5 +1,6 @@
 """Which status a decision may go to next, and who may change it. Imports use these rules too."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from decisis.ledger.records import supersession
@@ -58,6 +59,26 @@ def check(
             displaced = decision.id in work.reader.decisions([old.id])[0].superseded_by
             audiences = [decision.audience, edge.audience]
             supersession.check(work, old, audiences, jointly=jointly or displaced)
+
+
+def operation_for(
+    work: UnitOfWork,
+    decision_id: str,
+    transition: Transition,
+    note: str | None = None,
+    *,
+    newly_linked: Iterable[str] = (),
+) -> ops.RecordOperation:
+    """Build a transition's operation. An acceptance names what the approver sees it supersede.
+
+    `newly_linked` adds the targets of `supersedes` links that are appended together with it.
+    """
+    data = ops.Note(note=note)
+    if transition is not ACCEPT:
+        return transition.operation(entity=DECISION, id=decision_id, data=data)
+    seen = {e.target for e in work.reader.outgoing([decision_id]) if e.relation == SUPERSEDES}
+    refs = [ops.Ref("supersedes", SUPERSEDES, old) for old in sorted(seen.union(newly_linked))]
+    return ops.AcceptDecision(entity=DECISION, id=decision_id, refs=refs, data=data)
 
 
 def decision_to_edit(

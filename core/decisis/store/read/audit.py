@@ -8,10 +8,10 @@ from sqlalchemy import select
 from decisis.model.queries import Page, TrailQuery
 from decisis.model.scopes import Viewer, scope_of
 from decisis.model.trail.entries import AuditEntry
-from decisis.model.trail.operations import DecisionDetail, DropDetail
+from decisis.model.trail.operations import DecisionDetail, DropDetail, Operation
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import AnyRow
-from decisis.store.read import mapping
+from decisis.store.read import mapping, timeline
 from decisis.store.read.paging import page
 from decisis.store.read.reader import Reader
 from decisis.store.visibility import ENTRIES, RECORDS
@@ -22,7 +22,7 @@ def entries(reader: Reader, query: TrailQuery) -> Page[AuditEntry]:
     if query.record:
         # A record's history includes the entries by which its successors displaced it.
         lives = reader.fetch(select(RECORDS.c.life).where(RECORDS.c.id == query.record))
-        displaced = [ts for (life,) in lives for ts in life.get("superseded_by", {}).values()]
+        displaced = [ts for (life,) in lives for _, ts in timeline.supersessions(life)]
         times = reader.fetch(select(ENTRIES.c.ts).where(ENTRIES.c.record == query.record))
         statement = statement.where(among(ENTRIES.c.ts, displaced + [ts for (ts,) in times]))
     rows, cursor = page(reader, statement, [ENTRIES.c.ts], query, forward=query.order == "oldest")
@@ -33,6 +33,12 @@ def creation(reader: Reader, record_id: str) -> AuditEntry:
     """The entry that created a visible record."""
     first = select(ENTRIES).where(ENTRIES.c.record == record_id).order_by(ENTRIES.c.ts).limit(1)
     return _shown(reader, reader.fetch(first))[0]
+
+
+def of_record(reader: Reader, record_id: str, *kinds: type[Operation]) -> list[AuditEntry]:
+    """Return a visible record's entries of these kinds, oldest first."""
+    wanted = (ENTRIES.c.record == record_id, ENTRIES.c.op.in_([kind.op for kind in kinds]))
+    return _shown(reader, reader.fetch(select(ENTRIES).where(*wanted).order_by(ENTRIES.c.ts)))
 
 
 def dropped_fields(reader: Reader, record_id: str) -> Collection[str]:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import product
 from typing import Any
 
@@ -14,6 +15,7 @@ from decisis.model.vocabulary import ABOUT, DECISION, DURING
 from decisis.store import lookups
 from decisis.store.db.dialects import JsonNumber, JsonPath, JsonSource, JsonString, among, json_at
 from decisis.store.db.rows import ORG
+from decisis.store.read import timeline
 from decisis.store.read.reader import Reader
 from decisis.store.tables import marks, options
 from decisis.store.visibility import LINKS, RECORDS
@@ -30,14 +32,22 @@ _COMPARE = {
 
 
 def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
+    """Yield a filter's conditions. With `as_of` they pass too much, and `listing` narrows that."""
     yield _record.is_decision == True  # noqa: E712 (SQLite uses an index for `=` alone)
     yield from _on_records(reader, wanted, wanted.where)
     if wanted.type:
         yield _record.decision_type.in_(wanted.type)
     if wanted.category:
         yield _record.category.in_(wanted.category)
-    if wanted.status:
-        yield and_(_record.type == DECISION, _record.status.in_(wanted.status))
+    if wanted.as_of:
+        yield _record.at <= stamp(wanted.as_of)
+    for statuses in status_filters(wanted):
+        if wanted.as_of:
+            yield timeline.may_have_been(statuses, wanted.as_of)
+        else:
+            yield and_(_record.type == DECISION, _record.status.in_(statuses))
+    if wanted.due:
+        yield _lapsed(wanted.as_of or datetime.now(UTC))
     for relation, target in ((ABOUT, wanted.subject), (DURING, wanted.session)):
         if target:
             edges = (LINKS.c.target == target, LINKS.c.relation == relation)
@@ -49,6 +59,11 @@ def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
         yield _marked(marks.c.kind == lookups.HAS, marks.c.value == part)
     if wanted.path:
         yield _governing(reader, wanted.path)
+
+
+def status_filters(wanted: DecisionFilter) -> list[Sequence[str]]:
+    """Return the lists that a decision's status must be in."""
+    return [statuses for statuses in (wanted.status, ["accepted"] * wanted.due) if statuses]
 
 
 def on_entities(
@@ -94,6 +109,16 @@ def _on_records(reader: Reader, wanted: RecordFilter, conditions: list[str]) -> 
 
 def _marked(*conditions: Condition) -> Condition:
     return _record.id.in_(select(marks.c.record).where(marks.c.org == ORG, *conditions))
+
+
+def _lapsed(now: datetime) -> Condition:
+    """Select the decisions whose review date has come, or whose exception has expired."""
+    expiry = JsonString(json_at(_record.content, ["exception", "expires_at"]))
+    review = and_(marks.c.kind == lookups.REVIEW_BY, marks.c.value <= now.date().isoformat())
+    exception = and_(marks.c.kind == lookups.HAS, marks.c.value == "exception")
+    marked = select(marks.c.record).where(marks.c.org == ORG)
+    either = _record.id.in_(union_all(marked.where(review), marked.where(exception)))
+    return and_(either, or_(_marked(review), expiry < stamp(now)))
 
 
 def _governing(reader: Reader, paths: list[str]) -> Condition:

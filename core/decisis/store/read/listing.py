@@ -1,6 +1,7 @@
 """Lists of decisions, entities and links, newest first."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from sqlalchemy import select
 
@@ -8,7 +9,8 @@ from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
 from decisis.model.queries import DecisionFilter, DecisionQuery, EntityQuery, LinkQuery, Page
 from decisis.store.db.dialects import among
-from decisis.store.read import filters, mapping
+from decisis.store.db.rows import AnyRow
+from decisis.store.read import filters, mapping, timeline
 from decisis.store.read.paging import page
 from decisis.store.read.reader import LinkKey, Reader
 from decisis.store.visibility import LINKS, RECORDS
@@ -19,14 +21,29 @@ _NEWEST_LINK = [LINKS.c[name] for name in ("recorded_at", *LinkKey._fields)]
 
 def decisions(reader: Reader, query: DecisionQuery) -> Page[Decision]:
     statement = select(RECORDS).where(*filters.on_decisions(reader, query))
-    rows, cursor = page(reader, statement, _NEWEST_RECORD, query)
-    return Page[Decision](items=reader.as_decisions(rows), next_cursor=cursor)
+    keep = partial(_with_status_then, reader, query)
+    rows, cursor = page(
+        reader, statement, _NEWEST_RECORD, query, keep=keep if query.as_of else None
+    )
+    items = timeline.reader_as_of(reader, query.as_of).as_decisions(rows)
+    return Page[Decision](items=items, next_cursor=cursor)
 
 
 def matching(reader: Reader, ids: Collection[str], wanted: DecisionFilter) -> set[str]:
     """Those of `ids` that are visible decisions and pass the filter."""
     conditions = (among(RECORDS.c.id, "ids"), *filters.on_decisions(reader, wanted))
-    return {row.id for row in reader.fetch(select(RECORDS.c.id).where(*conditions), ids=ids)}
+    rows = reader.fetch(select(RECORDS.c.id).where(*conditions), ids=ids)
+    return {row.id for row in _with_status_then(reader, wanted, rows)}
+
+
+def _with_status_then(
+    reader: Reader, wanted: DecisionFilter, rows: Sequence[AnyRow]
+) -> Sequence[AnyRow]:
+    """Keep the rows whose status at `as_of` passes the filter, which SQL alone cannot tell."""
+    if not (wanted.as_of and (allowed := filters.status_filters(wanted))):
+        return rows
+    then = timeline.statuses(reader, [row.id for row in rows], wanted.as_of)
+    return [row for row in rows if all(then[row.id] in statuses for statuses in allowed)]
 
 
 def entities(

@@ -1,10 +1,11 @@
 """Rows as the models that a viewer is given."""
 
 from collections.abc import Collection, Iterable
+from datetime import UTC, datetime
 from typing import Any
 
 from decisis.model import versions
-from decisis.model.decisions import Decision
+from decisis.model.decisions import Decision, is_due
 from decisis.model.entities import Entity, Link
 from decisis.model.scopes import scope_of
 from decisis.model.trail.operations import REPLACES
@@ -23,7 +24,9 @@ _SLOT_OF_LATER_LINK = {
 }
 
 
-def decision(row: AnyRow, edges: Edges, successors: Collection[str]) -> Decision:
+def decision(
+    row: AnyRow, edges: Edges, successors: Collection[str], changed_evidence: list[str]
+) -> Decision:
     """A decision mentions a record only through `edges`: its links that this viewer can see."""
     fields = row.content | (row.detail or {}) | row.life | _shared(row, edges)
     fields.pop(FORMER_SUCCESSORS, None)
@@ -40,8 +43,10 @@ def decision(row: AnyRow, edges: Edges, successors: Collection[str]) -> Decision
         decided_at=row.at,
         chosen=next(chosen, None),
         superseded_by=[id_ for id_ in row.life.get("superseded_by", ()) if id_ in successors],
+        changed_evidence=changed_evidence,
     )
-    return Decision.model_validate(fields)
+    found = Decision.model_validate(fields)
+    return found.model_copy(update={"due": True}) if is_due(found, datetime.now(UTC)) else found
 
 
 def mention(fields: dict[str, Any], refs: Iterable[tuple[str, str, str]]) -> None:

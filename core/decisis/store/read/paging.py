@@ -1,11 +1,12 @@
 """Keyset paging. A cursor is made of the last item's own fields, so it tells nothing else."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, literal, tuple_
 
+from decisis.model import limits
 from decisis.model.errors import Invalid
 from decisis.model.queries import Paged
 from decisis.store.db.rows import AnyRow
@@ -19,13 +20,28 @@ def page(
     query: Paged,
     *,
     forward: bool = False,
+    keep: Callable[[Sequence[AnyRow]], Sequence[AnyRow]] | None = None,
 ) -> tuple[Sequence[AnyRow], str | None]:
-    """One page and its cursor. Going forward there is always one, since the list may yet grow."""
-    if query.cursor is not None:
-        here, last = tuple_(*order), tuple_(*map(literal, _decode(query.cursor, len(order))))
-        statement = statement.where(here > last if forward else here < last)
+    """Return one page and its cursor. Going forward there is always one, as the list may grow.
+
+    `keep` is a filter that SQL cannot apply: rows are read until enough of them pass it.
+    """
     statement = statement.order_by(*(column if forward else column.desc() for column in order))
-    found = reader.fetch(statement.limit(query.limit + 1))
+
+    def after(position: Sequence[str], most: int) -> Sequence[AnyRow]:
+        if not position:
+            return reader.fetch(statement.limit(most))
+        here, last = tuple_(*order), tuple_(*map(literal, position))
+        return reader.fetch(statement.where(here > last if forward else here < last).limit(most))
+
+    start = [] if query.cursor is None else _decode(query.cursor, len(order))
+    if keep is None:
+        found = after(start, query.limit + 1)
+    else:
+        found = []
+        while len(found) <= query.limit and (chunk := after(start, limits.PAGE_ITEMS)):
+            found = [*found, *keep(chunk)]
+            start = [chunk[-1]._mapping[column] for column in order]
     rows = found[: query.limit]
     if not rows:
         return rows, query.cursor if forward else None

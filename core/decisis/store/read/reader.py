@@ -12,10 +12,10 @@ from decisis.model.errors import NotFound
 from decisis.model.orgs import OrgSettings
 from decisis.model.scopes import Caller
 from decisis.model.trail.entries import Head
-from decisis.model.vocabulary import SESSION, SUPERSEDES
+from decisis.model.vocabulary import DERIVED_FROM, SESSION, SUPERSEDES
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import ORG, AnyRow, Rows
-from decisis.store.read import mapping
+from decisis.store.read import evidence, mapping
 from decisis.store.tables import orgs
 from decisis.store.visibility import LINKS, RECORDS, holder_of, identify
 
@@ -139,7 +139,12 @@ class Reader:
         superseded = [row.id for row in rows if row.status == "superseded"]
         for edge in self.incoming(superseded, [SUPERSEDES]):
             successors[edge.target].add(edge.source)
-        return [mapping.decision(row, edges[row.id], successors[row.id]) for row in rows]
+        citing = [row for row in rows if any(edge[0] == DERIVED_FROM for edge in edges[row.id])]
+        changed = evidence.changed(self.fetch, citing)
+        return [
+            mapping.decision(row, edges[row.id], successors[row.id], changed.get(row.id, []))
+            for row in rows
+        ]
 
     def _edges(self, rows: Sequence[AnyRow]) -> dict[str, list[tuple[str, str]]]:
         edges = defaultdict(list)

@@ -1,0 +1,112 @@
+"""Editing a decision without changing its ruling: amending its notes, correcting its wording."""
+
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import Field
+
+from decisis.ledger.records import links, transitions
+from decisis.ledger.runtime.mentions import Mentions
+from decisis.ledger.runtime.permissions import Change
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
+from decisis.model.base import Model, did_you_mean, quoted
+from decisis.model.decisions import Amendment, Correction, Decision, References
+from decisis.model.entities import LinkDraft
+from decisis.model.errors import Invalid
+from decisis.model.trail import operations as ops
+from decisis.model.vocabulary import DECISION, DERIVED_FROM, OVERRIDES_POLICY
+from decisis.store.lookups import folded
+from decisis.store.read import audit
+from decisis.store.read.reader import RecordSummary
+
+
+class Amend(Change, Amendment):
+    """Changes to a decision: null clears a field, and an absent one is left as it is."""
+
+    evidence: References | None = Field(None, description="Replaces the evidence that you see.")
+
+
+class Correct(Change, Correction):
+    """Fixes to a decision's wording or date. An absent field is left as it is."""
+
+
+@writes
+def amend_decision(work: UnitOfWork, request: Amend) -> Decision:
+    """Change a decision's reason, evidence or notes. To change the ruling itself, supersede it."""
+    summary = transitions.decision_to_edit(work, request.id, "amend", request.version)
+    [decision] = work.reader.decisions([summary.id])
+    if changes := _changes(request, decision, Amendment.model_fields):
+        refs, mentions = None, Mentions(work, summary.audience)
+        if "exception" in changes:
+            policy = request.exception and request.exception.policy
+            refs = mentions.refs([("exception", OVERRIDES_POLICY, policy)] if policy else [])
+            if request.exception:
+                changes["exception"] = request.exception.model_copy(update={"policy": None})
+        amend = ops.AmendDecision(
+            entity=DECISION, id=summary.id, refs=refs, data=Amendment(**changes)
+        )
+        work.append(*mentions.new_entities, amend)
+    if "evidence" in request.model_fields_set:
+        _replace_evidence(work, summary, decision, request.evidence or [])
+    return work.reader.decisions([summary.id])[0]
+
+
+@writes
+def correct_decision(work: UnitOfWork, request: Correct) -> Decision:
+    """Fix a decision's question, option labels, body or date. History keeps each wording."""
+    summary = transitions.decision_to_edit(work, request.id, "correct", request.version)
+    [decision] = work.reader.decisions([summary.id])
+    changes = _changes(request, decision, ("question", "body", "decided_at"))
+    changes = {name: value for name, value in changes.items() if value or name == "body"}
+    if rename := {old: new for old, new in request.rename.items() if old != new}:
+        _check_rename(work, decision, rename)
+        changes["rename"] = rename
+    if changes:
+        correction = Correction(
+            **changes, **request.model_dump(include={"note"}, exclude_none=True)
+        )
+        work.append(ops.CorrectDecision(entity=DECISION, id=decision.id, data=correction))
+    return work.reader.decisions([decision.id])[0]
+
+
+def _changes(request: Model, decision: Decision, names: Collection[str]) -> dict[str, Any]:
+    """Return those of the named fields that the request sets to something new."""
+    sent = {name: getattr(request, name) for name in sorted(request.model_fields_set & {*names})}
+    return {
+        n: value for n, value in sent.items() if (value or None) != (getattr(decision, n) or None)
+    }
+
+
+def _replace_evidence(
+    work: UnitOfWork, summary: RecordSummary, decision: Decision, references: list[str]
+) -> None:
+    """Link and unlink until these are its evidence. An option's own evidence stays."""
+    mentions = Mentions(work, summary.audience)
+    refs = mentions.refs([("evidence", DERIVED_FROM, reference) for reference in references])
+    work.append(*mentions.new_entities)
+    wanted = [ref.target for ref in refs]
+    kept = {*wanted, *(id_ for option in decision.options for id_ in option.evidence)}
+    for edge in work.reader.outgoing([decision.id]):
+        if edge.relation == DERIVED_FROM and edge.target not in kept:
+            work.append(links.operation_on(ops.RemoveLink, summary, edge))
+    for target in wanted:
+        if target not in decision.evidence:
+            draft = LinkDraft(source=decision.id, relation=DERIVED_FROM, target=target)
+            links.add_link(work, draft)
+
+
+def _check_rename(work: UnitOfWork, decision: Decision, rename: dict[str, str]) -> None:
+    """Refuse a label that another option has or once had: a swap would change the choice."""
+    labels = [option.label for option in decision.options]
+    for old in sorted(rename.keys() - {*labels}):
+        raise Invalid(f"rename: there is no option {quoted(old)}; {did_you_mean(old, labels)}")
+    names = {label: {label, rename.get(label, label)} for label in labels}
+    for entry in reversed(audit.of_record(work.reader, decision.id, ops.CorrectDecision)):
+        for known in names.values():
+            known |= {old for old, new in entry.data.get("rename", {}).items() if new in known}
+    for old, new in rename.items():
+        if any(folded(new) in map(folded, names[label]) for label in labels if label != old):
+            raise Invalid(
+                f"rename: {quoted(new)} names another option; "
+                "to change which one was chosen, supersede the decision"
+            )

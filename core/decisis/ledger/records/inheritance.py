@@ -1,0 +1,52 @@
+"""What a successor takes from the decisions that it supersedes, unless it states its own."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from decisis.ledger.records.supersession import reaches
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
+from decisis.model.base import parse
+from decisis.model.decisions import Decision, DecisionDraft
+
+INHERITED = frozenset({"scope", "paths", "tags", "subject", "category"})
+
+
+def unstated(draft: DecisionDraft) -> frozenset[str]:
+    """Return the fields that a draft leaves to be inherited."""
+    return INHERITED - draft.model_fields_set if draft.supersedes else frozenset()
+
+
+def completed(work: UnitOfWork, draft: DecisionDraft) -> DecisionDraft:
+    """Return the draft with its unstated fields filled in from what it supersedes."""
+    if not (names := unstated(draft)):
+        return draft
+    work.viewer.must_be_writer()
+    work.references.prefetch(draft.supersedes)
+    near = work.viewer.scopes.get(draft.scope)
+    ids = [work.references.mentioned(old, "supersedes", near).id for old in draft.supersedes]
+    if not (predecessors := work.reader.decisions(ids)):
+        return draft  # they are not decisions, which is refused with the other references
+    inherited: dict[str, Any] = {
+        "scope": _widest_scope(work, predecessors),
+        "paths": _union(old.paths for old in predecessors),
+        "tags": _union(old.tags for old in predecessors),
+        "subject": next((old.subject for old in predecessors if old.subject), None),
+        "category": next(
+            (old.category for old in predecessors if old.category != "exception"), draft.category
+        ),
+    }
+    fields = dict(draft) | {"supersedes": ids} | {name: inherited[name] for name in names}
+    return parse(DecisionDraft, fields)  # several predecessors' paths may be past the limit
+
+
+def _widest_scope(work: UnitOfWork, predecessors: list[Decision]) -> str:
+    """Of two teams' scopes this returns one, which is refused: only the author may widen it."""
+    audiences, widest = work.viewer.scopes, predecessors[0].scope
+    for old in predecessors:
+        if not reaches(audiences[widest], audiences[old.scope]):
+            widest = old.scope
+    return widest
+
+
+def _union(lists: Iterable[list[str]]) -> list[str]:
+    return list(dict.fromkeys(item for items in lists for item in items))
