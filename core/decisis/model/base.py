@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
+from decisis.model import fail_fast
 from decisis.model.errors import Invalid
 
 M = TypeVar("M", bound=BaseModel)
@@ -32,9 +33,10 @@ class Model(BaseModel):
 def parse(model: type[M], data: object) -> M:
     """Validate `data`, or raise `Invalid` naming what is wrong with it."""
     try:
-        return model.model_validate(data)
+        parsed: M = fail_fast.validator(model).validate_python(data)
     except ValidationError as error:
         raise Invalid(explain(error, model)) from None
+    return parsed
 
 
 def read_json(text: str | bytes) -> Any:
@@ -45,6 +47,7 @@ def read_json(text: str | bytes) -> Any:
 
 
 def explain(error: ValidationError, model: type[BaseModel] | None = None) -> str:
+    """Describe the first few problems in one line. With `model`, suggest misspelt fields."""
     problems = error.errors(include_url=False, include_input=False)
     problems.sort(key=lambda problem: problem["type"] != "extra_forbidden")  # the likely cause
     named = [_describe(problem, model) for problem in problems[:PROBLEMS_NAMED]]
@@ -62,7 +65,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 def quoted(text: str, width: int = 120) -> str:
-    """Users' text as it stands in a message: short, and with nothing unprintable."""
+    """Quote a user's text for a message, shortened and with unprintable characters escaped."""
     return repr(text if len(text) <= width else text[:width] + "…")
 
 
