@@ -2,6 +2,7 @@
 
 import re
 
+import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,7 +62,26 @@ def test_words_are_marked_in_their_forms_but_not_within_others_or_in_markup():
 
 
 @pytest.mark.parametrize(
-    "text", ["[" * 50_000, f"[a]: https://example.com/{'a' * 9_000}\n\n{'[a] ' * 2_000}"], ids=len
+    "text",
+    [
+        "[" * 50_000,
+        f"[a]: https://example.com/{'a' * 9_000}\n\n{'[a] ' * 2_000}",
+        "|a" * 200 + "|\n" + "|-" * 200 + "|\n" + "a\n" * 300,
+    ],
+    ids=len,
 )
 def test_a_text_that_would_be_slow_or_huge_is_shown_as_written(text):
     assert markdown(text) == f'<pre tabindex="0">{text}</pre>'
+
+
+def test_a_dense_table_is_still_a_table():
+    assert markdown("|a|b|c|\n|-|-|-|\n" + "|1|2|3|\n" * 200).count("<td>") == 600
+
+
+def test_a_page_of_many_long_notes_parses_only_the_first_few(site, ledger):
+    decision = ledger.record(question="Which?", because="So.")
+    for _ in range(4):
+        ledger.assess(decision.id, "bad", "**Look** " + "a" * 99_000)
+    headers = {"Authorization": f"Bearer {site.token('local', ledger.me().name)}"}
+    page = httpx.get(f"{site.url}/orgs/local/decisions/{decision.id}", headers=headers).text
+    assert (page.count("<strong>Look</strong>"), page.count("**Look**")) == (2, 2)

@@ -1,8 +1,11 @@
 """Users' text as HTML: Markdown without raw HTML, unsafe links or images; and matched words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
+from math import inf
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -12,8 +15,13 @@ from markupsafe import Markup, escape
 FIRST_HEADING = 3
 """The level of a text's own topmost heading: the page has used the two above it."""
 MOST_BRACKETS, MOST_IN_LINKS = 3_000, 20
-"""Past these a text is shown as it was written. Brackets are slow to parse, and a long address
-that is defined once and cited often would make a page thousands of times the text's size."""
+"""Past these a text is shown as it was written. Brackets are slow to parse, and a long URL that
+is defined once and cited often would make a page thousands of times the text's size."""
+TOKENS_PER_CHARACTER = 2
+"""Likewise. Short rows of a table are padded to its width, so a few lines can make many cells."""
+CHARACTERS_PER_PAGE = 250_000
+"""How much Markdown one page parses. Texts that come after that are shown as written."""
+_allowance: ContextVar[float] = ContextVar("allowance", default=inf)
 _FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NEEDS_PARSING = re.compile(r"[\n\\`*_\[<&~|@]|://|^[\s\d#>+-]")
 _ENDING = re.compile(r"(?<=\w{3})(ies|ied|y)$|(?<=\w{4})(ations?|ions?|ings?|ed|es|e|s)$")
@@ -23,7 +31,26 @@ def is_followable(address: str) -> bool:
     return _FOLLOWABLE.match(address) is not None
 
 
+class _TooCostly(Exception):
+    """The text would take time or memory out of proportion to its length."""
+
+
+class _BoundedTokens(list[Token]):
+    def __init__(self, most: int) -> None:
+        self._most = most
+
+    def append(self, token: Token) -> None:
+        if len(self) == self._most:
+            raise _TooCostly
+        super().append(token)
+
+
+def _bound_tokens(state: StateCore) -> None:
+    state.tokens = _BoundedTokens(100 + TOKENS_PER_CHARACTER * len(state.src))
+
+
 def _tame(state: StateCore) -> None:
+    """Lower the headings below the page's own, and remove inline styles, images and bad links."""
     headings = [token for token in state.tokens if token.type.startswith("heading_")]
     shift = FIRST_HEADING - min((int(token.tag[1]) for token in headings), default=0)
     for token in headings:
@@ -57,7 +84,18 @@ def _tame_inline(tokens: list[Token]) -> list[Token]:
 
 _MARKDOWN = MarkdownIt("js-default", {"html": False, "linkify": True, "maxNesting": 20})
 _MARKDOWN.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+_MARKDOWN.core.ruler.before("block", "bound_tokens", _bound_tokens)
 _MARKDOWN.core.ruler.push("tame", _tame)
+
+
+@contextmanager
+def one_page() -> Iterator[None]:
+    """Share `CHARACTERS_PER_PAGE` between all the texts that are rendered in the block."""
+    token = _allowance.set(CHARACTERS_PER_PAGE)
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
 
 
 def markdown(text: str | None) -> Markup:
@@ -65,17 +103,25 @@ def markdown(text: str | None) -> Markup:
         return Markup()
     if not _NEEDS_PARSING.search(text):  # most reasons are a plain sentence or two
         return Markup("<p>%s</p>") % text
-    tokens = _MARKDOWN.parse(text) if text.count("[") <= MOST_BRACKETS else None
-    if tokens is None or _length_of_links(tokens) > MOST_IN_LINKS * len(text):
+    try:
+        tokens = _parse(text)
+    except _TooCostly:
         return Markup('<pre tabindex="0">%s</pre>') % text
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     # Whatever scrolls sideways must be within reach of the keyboard.
     return Markup(re.sub("<(pre|table)>", r'<\1 tabindex="0">', html))
 
 
-def _length_of_links(tokens: list[Token]) -> int:
+def _parse(text: str) -> list[Token]:
+    if len(text) > _allowance.get() or text.count("[") > MOST_BRACKETS:
+        raise _TooCostly
+    _allowance.set(_allowance.get() - len(text))
+    tokens = _MARKDOWN.parse(text)
     inline = (child for token in tokens for child in token.children or ())
-    return sum(len(str(value)) for child in inline for value in child.attrs.values())
+    in_links = sum(len(str(value)) for child in inline for value in child.attrs.values())
+    if in_links > MOST_IN_LINKS * len(text):
+        raise _TooCostly
+    return tokens
 
 
 def excerpt(text: str, words: Sequence[str] = (), width: int = 220) -> str:
@@ -94,7 +140,7 @@ def excerpt(text: str, words: Sequence[str] = (), width: int = 220) -> str:
 
 
 def _without_marks(text: str) -> str:
-    """Rough, since a list shows dozens of these and a cut text is not whole Markdown anyway."""
+    """Strip Markdown roughly: a list has dozens of excerpts, and a cut one would not parse."""
     text = re.sub(r"(?m)^[ \t]*(#+ .*|```.*|[-=|: ]{3,}$|> )", "", text)
     text = re.sub(r"(?m)^[ \t]*([-*+]|\d+\.) (\[[ x]\] )?", "· ", text).strip().removeprefix("· ")
     text = re.sub(r"!?\[([^\[\]]*)\]\([^)\s]*\)?", r"\1", text)
@@ -115,7 +161,7 @@ def marked(text: str, words: Sequence[str]) -> Markup:
 
 @lru_cache(maxsize=64)
 def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
-    """A hit names the words as they were typed, and the backend's stemmer is not ours to call."""
+    """Match the words with common English endings; the search backend's stemmer is private."""
     endings = "(?:ies|ied|y|ying|ations?|ions?|ings?|ers?|ed|es|e|s)?"
     forms = [
         rf"\b{re.escape(_ENDING.sub('', word))}{endings}\b" if word.isascii() else re.escape(word)

@@ -48,7 +48,8 @@ def render(page: Page, frame: Frame) -> str:
         "now": datetime.now(UTC),
         "records": {},
     }
-    return _environment().get_template(page.template).render(shared | page.context)
+    with markup.one_page():
+        return _environment().get_template(page.template).render(shared | page.context)
 
 
 @cache
