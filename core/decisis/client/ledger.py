@@ -304,9 +304,12 @@ class Ledger:
 
     def erase(self, reference: str, *, version: str | None = None) -> Decision | Entity:
         """Remove a record's words for good, from its history too. A tombstone stays."""
-        from decisis.ledger.records.erasure import erase_record
+        from decisis.ledger.records.erasure import erase_record, log
 
-        return self._run(erase_record, id=reference, version=version).root
+        erased = self._run(erase_record, id=reference, version=version)
+        for warning in erased.root.warnings:
+            log.warning(warning)
+        return erased.record()
 
     def history(self, reference: str) -> list[AuditEntry]:
         """All that happened to a record, oldest first."""

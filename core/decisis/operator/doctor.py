@@ -13,7 +13,7 @@ from decisis.model.errors import DecisisError
 from decisis.model.scopes import Caller, is_org_name
 from decisis.plugin.search import SearchBackend
 from decisis.search.index_folders import Folders
-from decisis.store.db import integrity, schema
+from decisis.store.db import integrity, schema, vacuum
 from decisis.store.db.engine import Database
 
 Level = Literal["ok", "warning", "failed"]
@@ -54,6 +54,12 @@ def _store(service: Service) -> Verdicts:
             yield "ok", f"{integrity.engine_version(connection)} at {where}"
         for name in integrity.undurable_settings(connection):
             yield "warning", f"{name} is off, so a crash can lose acknowledged writes; turn it on"
+        if integrity.lacks_wal(connection):
+            yield "warning", "it is not in WAL mode, so reads block writes; run any command on it"
+        if encoding := integrity.wrong_encoding(connection):
+            yield "failed", f"its encoding is {encoding}, which cannot hold all text; use UTF8"
+        if vacuum.is_due(connection):
+            yield "warning", "erased words may still be in it; free disk space, and erase again"
     if os.name == "posix" and service.home.is_dir() and service.home.stat().st_mode & 0o077:
         yield "warning", f"other users can look into {service.home}; chmod it to 700"
 

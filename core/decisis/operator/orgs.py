@@ -9,6 +9,7 @@ from decisis.model.orgs import OrgSettings
 from decisis.model.trail.checkpoints import Checkpoint
 from decisis.model.trail.entries import Head
 from decisis.model.trail.operations import CreateOrg
+from decisis.operator.new_store import new_store
 from decisis.store import transactions
 from decisis.store.db import engine, schema
 from decisis.store.db.rows import Rows
@@ -45,7 +46,11 @@ def verify_trail(service: Service, org: str, checkpoints: Collection[Checkpoint]
 def replay_trail(
     service: Service, lines: Iterable[str | bytes], checkpoints: Collection[Checkpoint] = ()
 ) -> tuple[str, Head]:
-    return archive.replay(service.database, lines, checkpoints)
+    """Rebuild an org from its trail. If the trail is refused, no store is made."""
+    if service.exists:
+        return archive.replay(service.database, lines, checkpoints)
+    with new_store(service) as database:
+        return archive.replay(database, lines, checkpoints)
 
 
 def must_be_ready(service: Service) -> None:

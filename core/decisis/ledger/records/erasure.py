@@ -1,20 +1,52 @@
 """Erasing a record's words from the tables, the trail and the files on disk."""
 
 import logging
-from functools import partial
 
-from decisis.ledger.records.queries import AnyRecord, Lookup, get_record
+from pydantic import Field, RootModel
+
+from decisis.ledger.records.queries import Lookup, get_record
 from decisis.ledger.runtime.permissions import Change, check_version, must_own
 from decisis.ledger.runtime.unit_of_work import Resources, UnitOfWork, writes
+from decisis.model.base import Model
+from decisis.model.decisions import Decision
+from decisis.model.entities import Entity
 from decisis.model.errors import DecisisError
 from decisis.model.trail.operations import Erase
 from decisis.store.db import vacuum
 
 log = logging.getLogger("decisis")
+_NOT_SCRUBBED = (
+    "the record is erased, but its words may still be in the store's files, as when the disk is "
+    "nearly full; a server tries again by itself, or erase the record once more to find out"
+)
+
+
+class _Warned(Model):
+    model_config = {"from_attributes": True}
+
+    warnings: list[str] = Field(default_factory=list, description="What is left undone.")
+
+
+class ErasedDecision(_Warned, Decision):
+    """A decision's tombstone."""
+
+
+class ErasedEntity(_Warned, Entity):
+    """An entity's tombstone."""
+
+
+class Erased(RootModel[ErasedDecision | ErasedEntity]):
+    """A record's tombstone, with a warning if its words may remain on disk."""
+
+    model_config = {"defer_build": True}
+
+    def record(self) -> Decision | Entity:
+        kind = Decision if isinstance(self.root, Decision) else Entity
+        return kind.model_validate(dict(self.root), extra="ignore")
 
 
 @writes
-def erase_record(work: UnitOfWork, request: Change) -> AnyRecord:
+def erase_record(work: UnitOfWork, request: Change) -> Erased:
     """Remove a record's words for good, from its history too. Its id, author and links stay."""
     record = work.references.target(request.id)
     work.viewer.must_be_writer()
@@ -22,8 +54,14 @@ def erase_record(work: UnitOfWork, request: Change) -> AnyRecord:
     must_own(work, record.author_id, "erase a record")
     check_version(work, record, request.version)
     append_erasure(work, record.id, record.type, already=record.erased)
-    work.afterwards.append(partial(scrub, work.service, work.viewer.org))
-    return get_record(work, Lookup(reference=record.id))
+    reply = Erased.model_validate(get_record(work, Lookup(reference=record.id)).root)
+
+    def scrub_or_warn() -> None:  # files can be rewritten only after the commit
+        if not scrub(work.service, work.viewer.org):
+            reply.root.warnings.append(_NOT_SCRUBBED)
+
+    work.afterwards.append(scrub_or_warn)
+    return reply
 
 
 def append_erasure(work: UnitOfWork, record_id: str, type_: str, *, already: bool) -> None:

@@ -1,9 +1,11 @@
 """Connections to SQLite or PostgreSQL, set up so that acknowledged means durable."""
 
+import re
+import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -16,11 +18,14 @@ from decisis.model.errors import Invalid, Unavailable
 DatabaseFailure = DBAPIError
 """What a statement raises. Never catch it within a transaction: it leaves one as `Unavailable`."""
 
+OLDEST_SQLITE = (3, 38)
+"""The first with the JSON operators `->` and `->>`."""
 BUSY_SECONDS = 60
 CONNECTIONS = 16
 """How many are kept open. A server has as many threads, and each may briefly need a second."""
 _PRAGMAS = (
     "synchronous=FULL",
+    "fullfsync=ON",  # on macOS, a plain fsync leaves the write in the drive's cache
     "foreign_keys=ON",
     "recursive_triggers=ON",  # or INSERT OR REPLACE would slip past the trail's guards
     "secure_delete=ON",  # erased text must not linger in free pages
@@ -33,7 +38,7 @@ _BEGIN = {
     ("postgresql", True): "BEGIN ISOLATION LEVEL READ COMMITTED",
 }
 # Without these, a server that has vanished would hold a thread for many minutes.
-_PATIENCE = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
+_TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
 
 
 class Database:
@@ -59,7 +64,7 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """A connection outside any transaction, whose failures are told without SQL or values."""
+        """Connect outside a transaction. A failure raises `Unavailable`, with no SQL or values."""
         try:
             with self.engine.connect() as connection:
                 yield connection
@@ -76,7 +81,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Connection]:
-        """One snapshot to read from, or one write that commits whole or not at all."""
+        """Begin a read of one snapshot, or a write that commits whole or not at all."""
         with self.writing if writes else nullcontext(), self.connect() as connection:
             try:
                 connection.exec_driver_sql(self._begin[writes])
@@ -104,6 +109,11 @@ def _engine(url: URL, **connect_args: Any) -> Engine:
 
 
 def _sqlite(file: Path) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Unavailable(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Decisis needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later; use a newer Python or system library"
+        )
     engine = _engine(URL.create("sqlite", database=str(file)), timeout=BUSY_SECONDS)
 
     @event.listens_for(engine, "connect")
@@ -114,20 +124,43 @@ def _sqlite(file: Path) -> Engine:
     return engine
 
 
-def _postgresql(address: str) -> Engine:
+def _postgresql(text: str) -> Engine:
+    scheme = re.match(r"postgres(ql)?(\+\w+)?://", text)
     try:
-        url = make_url(address)
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
-        raise Invalid("DECISIS_DATABASE_URL must look like postgresql://USER@HOST/DATABASE")
-    url = url.set(drivername="postgresql+psycopg", query=_PATIENCE | dict(url.query))
-    try:
-        return _engine(url, client_encoding="utf8")
+        if not scheme:
+            raise ValueError
+        url, parameters = _parse_url(f"postgresql://{text[scheme.end() :]}")
+        url = url.set(drivername="postgresql+psycopg", query=_TIMEOUTS | dict(url.query))
+        return _engine(url, **parameters | {"client_encoding": "utf8"})
+    except (ArgumentError, ValueError):  # their messages may hold the password
+        raise Invalid(
+            "DECISIS_DATABASE_URL must look like postgresql://USER@HOST/DATABASE"
+        ) from None
     except ImportError:
         raise Unavailable(
             "PostgreSQL needs a driver: install Decisis with its extra 'postgres'"
         ) from None
+
+
+def _parse_url(text: str) -> tuple[URL, dict[str, Any]]:
+    """Return a URL and further connection parameters.
+
+    SQLAlchemy's parser is the more lenient with passwords, but only libpq's takes several hosts
+    or a percent-encoded socket path.
+    """
+    with suppress(ValueError):
+        url = make_url(text)
+        if not re.search("[,%]", url.host or ""):
+            return url, {}
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
+    try:
+        found: dict[str, Any] = conninfo_to_dict(text)
+    except ProgrammingError:
+        raise ValueError from None
+    user, host, name = (found.get(part) for part in ("user", "host", "dbname"))
+    return URL.create("postgresql", user, host=host, database=name), found
 
 
 def _was_stopped(error: object) -> bool:

@@ -20,15 +20,29 @@ def engine_version(connection: Connection) -> str:
 
 
 def damage(connection: Connection) -> str | None:
-    """PostgreSQL has tools of its own for this, such as pg_amcheck."""
+    """Return SQLite's first complaint about its file. For PostgreSQL, use pg_amcheck."""
     if connection.dialect.name != "sqlite":
         return None
     verdict = str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
     return None if verdict == "ok" else verdict
 
 
+def lacks_wal(connection: Connection) -> bool:
+    """Whether this is a SQLite file in which readers and writers block each other."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    return is_sqlite and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal"
+
+
+def wrong_encoding(connection: Connection) -> str | None:
+    """Return a PostgreSQL database's encoding, unless it is UTF-8."""
+    if connection.dialect.name == "sqlite":
+        return None
+    encoding = str(connection.exec_driver_sql("SHOW server_encoding").scalar())
+    return None if encoding == "UTF8" else encoding
+
+
 def undurable_settings(connection: Connection) -> list[str]:
-    """Those under which a crash of the database's machine can lose an acknowledged write."""
+    """Return the settings under which a crash of the machine can lose an acknowledged write."""
     if connection.dialect.name == "sqlite":
         return []  # each connection sets its own
     names = ("fsync", "synchronous_commit")

@@ -1,25 +1,34 @@
 """Bringing a database to this program's schema, or refusing one that is ahead of it."""
 
+import os
 from contextlib import nullcontext
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from decisis.model.errors import Unavailable
+from decisis.store.db import integrity
 from decisis.store.db.engine import Database
 
 REVISIONS = ("0001", "0002")
 """Listed here so that opening a current store need not import Alembic, which is slow to load."""
 _MIGRATION_LOCK = 0xDEC1515
-_HAS_VERSION = {
-    "sqlite": "SELECT count(*) FROM sqlite_master WHERE name = 'alembic_version'",
-    "postgresql": "SELECT to_regclass('alembic_version') IS NOT NULL",
+_HAS_TABLE = {
+    "sqlite": "EXISTS (SELECT 1 FROM sqlite_master WHERE name = '{}')",
+    "postgresql": "to_regclass('{}') IS NOT NULL",
 }
 
 
 def prepare(database: Database) -> None:
+    """Migrate the database if it is behind, and put a SQLite file in WAL mode if it is not."""
     with database.connect() as connection:
-        if revision(connection) == REVISIONS[-1]:
+        found = revision(connection)
+        if found is None and (encoding := integrity.wrong_encoding(connection)):
+            raise Unavailable(
+                f"the database's encoding is {encoding}, and Decisis needs UTF8; "
+                "make one with: createdb --encoding UTF8 --template template0 NAME"
+            )
+        if found == REVISIONS[-1] and not _can_switch_to_wal(database, connection):
             return
     from alembic import command
     from alembic.config import Config
@@ -40,9 +49,24 @@ def prepare(database: Database) -> None:
     database.close()  # SQLite reads the planner's statistics as a connection opens
 
 
+def _can_switch_to_wal(database: Database, connection: Connection) -> bool:
+    """A backup made by `VACUUM INTO` is not in WAL mode. A read-only one is left as it is."""
+    if database.file is None or not integrity.lacks_wal(connection):
+        return False
+    return all(os.access(path, os.W_OK) for path in (database.file, database.file.parent))
+
+
 def revision(connection: Connection) -> str | None:
-    if not connection.exec_driver_sql(_HAS_VERSION[connection.dialect.name]).scalar():
+    """Return the schema's revision, or None for an empty database. Refuse one that is not ours."""
+    tests = map(_HAS_TABLE[connection.dialect.name].format, ("alembic_version", "trail", "marks"))
+    has_version, *has_ours = connection.exec_driver_sql(f"SELECT {', '.join(tests)}").one()
+    if not has_version:
         return None
+    if not any(has_ours):
+        raise Unavailable(
+            "this database holds another program's table alembic_version; "
+            "give Decisis a database, or a PostgreSQL schema, of its own"
+        )
     found: str | None = connection.exec_driver_sql(
         "SELECT version_num FROM alembic_version"
     ).scalar()

@@ -17,7 +17,7 @@ def note(rows: Rows) -> None:
 
 
 def remove(database: Database) -> bool:
-    """False if a long read still needs the old pages. Call it again then."""
+    """Rewrite the file. Return False if a long read still needs the old pages; try again then."""
     if not database.file:
         return True
     with database.writing:
@@ -30,6 +30,11 @@ def remove(database: Database) -> bool:
                     connection.exec_driver_sql("PRAGMA user_version = 0")
         with database.connect() as connection:
             return _empty_log(connection)
+
+
+def is_due(connection: Connection) -> bool:
+    """Whether something was erased since the file was last rewritten."""
+    return connection.dialect.name == "sqlite" and _noted(connection) > 0
 
 
 def _noted(connection: Connection) -> int:
