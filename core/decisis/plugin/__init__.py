@@ -11,6 +11,7 @@ from decisis.model.vocabulary import DecisionType, EntityType, Relation
 from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.hooks import API_VERSION, hookimpl
 from decisis.plugin.importers import Found, Importer, Skipped
+from decisis.plugin.routes import Route
 from decisis.plugin.search import Candidate, Search, SearchBackend
 from decisis.plugin.sources import Failed, Source
 
@@ -43,6 +44,7 @@ __all__ = [
     "Reference",
     "Relation",
     "Report",
+    "Route",
     "Scope",
     "Search",
     "SearchBackend",

@@ -12,9 +12,10 @@ from pydantic import BaseModel
 from decisis.model.vocabulary import Term
 from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.importers import Importer
+from decisis.plugin.routes import Route
 from decisis.plugin.search import SearchBackend
 
-API_VERSION = 1
+API_VERSION = 2
 """Rises when the contract grows. A plugin may set `requires_api` to the least that it needs."""
 
 hookimpl = pluggy.HookimplMarker("decisis")
@@ -45,6 +46,10 @@ class Hooks(Protocol):
     @_hookspec
     def register_search_backends(self) -> Iterable[SearchBackend]:
         """Ways to find candidates for a precedent. The operator picks one with DECISIS_SEARCH."""
+
+    @_hookspec
+    def register_routes(self) -> Iterable[Route]:
+        """Litestar handlers, which a server runs with the caller's ledger."""
 
     @_hookspec
     def register_settings(self) -> type[BaseModel]:

@@ -18,6 +18,7 @@ from decisis.model.vocabulary import CORE_TERMS, DECISION, DecisionType, EntityT
 from decisis.plugin.actions import Action, Algorithm, Event, Report
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
+from decisis.plugin.routes import Route
 from decisis.plugin.search import SearchBackend
 
 ENTRY_POINTS = "decisis.plugins"
@@ -28,6 +29,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "register_algorithms": (Algorithm,),
     "register_importers": (Importer,),
     "register_search_backends": (SearchBackend,),
+    "register_routes": (Route,),
 }
 _HOOKS = (*_KINDS, "register_settings")
 _WORD, _COMMAND = r"[a-z][a-z0-9_]{0,62}", r"[a-z][a-z0-9_-]{0,62}"
@@ -179,6 +181,8 @@ def _claims(things: Iterable[Any]) -> Iterator[str]:
             yield from (f"the type {thing.name!r}", f"the id prefix {thing.prefix!r}")
         elif isinstance(thing, DecisionType):
             yield f"the decision type {thing.name!r}"
+        elif isinstance(thing, Route) and thing.at_root:
+            yield f"the path /{thing.name}"
         elif _is_a(thing, SearchBackend):
             yield f"the search backend {thing.name!r}"
         elif isinstance(thing, Report | Algorithm | Importer):

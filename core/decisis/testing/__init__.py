@@ -2,7 +2,9 @@
 
 import pytest
 
-pytest.register_assert_rewrite(__name__ + ".contracts", __name__ + ".search")
+pytest.register_assert_rewrite(
+    *(f"{__name__}.{name}" for name in ("contracts", "routes", "search"))
+)
 
 from decisis.testing.contracts import (  # noqa: E402
     AlgorithmContract,
@@ -11,6 +13,7 @@ from decisis.testing.contracts import (  # noqa: E402
     ReportContract,
     VocabularyContract,
 )
+from decisis.testing.routes import RouteContract  # noqa: E402
 from decisis.testing.search import SearchContract  # noqa: E402
 from decisis.testing.worlds import World, ledger, world  # noqa: E402
 
@@ -19,6 +22,7 @@ __all__ = [
     "EventContract",
     "ImporterContract",
     "ReportContract",
+    "RouteContract",
     "SearchContract",
     "VocabularyContract",
     "World",

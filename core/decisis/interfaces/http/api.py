@@ -27,9 +27,13 @@ REPLAYED_HEADER = "Idempotent-Replayed"
 _NO_TOKEN = "this needs a token: send 'Authorization: Bearer TOKEN'"
 
 
-def handlers(service: Service) -> list[HTTPRouteHandler]:
+def handlers(service: Service, plugins_with_routes: set[str]) -> list[HTTPRouteHandler]:
     in_orgs = [route._replace(path=PREFIX + route.path) for route in ROUTES]
-    return [_handler(service, route) for route in (*in_orgs, ME)]
+    made = [_handler(service, route) for route in (*in_orgs, ME)]
+    # Litestar does not fall back from `/plugins/notify` to `/plugins/{name}` once the first exists.
+    for route in (route for route in in_orgs if route.path.endswith("/plugins/{name}")):
+        made += [_handler(service, route, name=name) for name in plugins_with_routes]
+    return made
 
 
 def caller_of(request: AnyRequest) -> Caller:
@@ -47,7 +51,7 @@ def caller_of(request: AnyRequest) -> Caller:
     return Caller(org or tokens.org_of(token or ""), token=token, agent=agent or None)
 
 
-def _handler(service: Service, route: Route) -> HTTPRouteHandler:
+def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
     use_case, in_path = route.use_case, [name for name in route.path_fields if name != "org"]
 
     async def handle(request: AnyRequest) -> Response[bytes]:
@@ -85,13 +89,14 @@ def _handler(service: Service, route: Route) -> HTTPRouteHandler:
             fields = {"parameters": fields}
         if repeated := fields.keys() & in_path:
             raise Invalid(f"{min(repeated)}: belongs in the path alone")
-        asked: BaseModel = parse(
-            use_case.request, fields | {name: request.path_params[name] for name in in_path}
-        )
+        given = request.path_params | fixed
+        asked: BaseModel = parse(use_case.request, fields | {name: given[name] for name in in_path})
         return asked
 
     return HTTPRouteHandler(
-        route.path.replace("}", ":str}"),
+        route.path.format_map(
+            {name: fixed.get(name, f"{{{name}:str}}") for name in route.path_fields}
+        ),
         http_method=route.method,  # type: ignore[arg-type]
         status_code=200,
         request_max_body_size=route.max_bytes,

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -12,11 +12,13 @@ import yaml
 from litestar import get
 from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel, Field, create_model
+from pydantic.alias_generators import to_pascal, to_snake
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from decisis.client.routes import PREFIX, ROUTES, Route
 from decisis.client.service import Service
 from decisis.interfaces.http.api import ME
+from decisis.interfaces.http.plugin_routes import Mounted
 from decisis.interfaces.http.problems import Problem
 from decisis.ledger.plugins import actions, algorithms
 from decisis.model.graph import GraphAnswer
@@ -36,8 +38,8 @@ class _Operation(NamedTuple):
     reply: type[BaseModel]
 
 
-def handler(service: Service) -> HTTPRouteHandler:
-    built = cache(lambda: json.dumps(document(service.host)).encode())
+def handler(service: Service, mounted: Sequence[Mounted]) -> HTTPRouteHandler:
+    built = cache(lambda: json.dumps(document(service.host, mounted)).encode())
 
     @get("/openapi.json", media_type="application/json", sync_to_thread=True)
     def openapi() -> bytes:
@@ -46,7 +48,7 @@ def handler(service: Service) -> HTTPRouteHandler:
     return openapi
 
 
-def document(host: Host) -> Json:
+def document(host: Host, mounted: Sequence[Mounted] = ()) -> Json:
     """openapi.yaml holds what no model can say: the headers, the errors and the examples."""
     whole: Json = yaml.safe_load(files(__package__).joinpath("openapi.yaml").read_bytes())
     examples = whole.pop("examples")
@@ -73,6 +75,8 @@ def document(host: Host) -> Json:
             **_inputs(route, request, schemas, examples["requests"].get(operation.id)),
             "responses": _replies(route, refs[operation.reply, "serialization"]),
         }
+    for plugin_route in mounted:
+        _add_plugin_route(plugin_route, whole["paths"], schemas)
     whole["info"]["version"] = version("decisis")
     text = json.dumps([whole, schemas])  # a request that became parameters is left over
     whole["components"]["schemas"] = {n: s for n, s in schemas.items() if f'/schemas/{n}"' in text}
@@ -95,6 +99,28 @@ def _operations(route: Route, host: Host) -> Iterator[_Operation]:
             name = path.strip("/").replace("/", "_").replace("-", "_")
             concrete = route._replace(path=path)
             yield _Operation(concrete, name, offered.description, offered.parameters, reply)
+
+
+def _add_plugin_route(route: Mounted, paths: Json, schemas: Json) -> None:
+    """Merge Litestar's description of a plugin's route, with the plugin's name before its models'."""
+    prefix = to_pascal(route.plugin.replace("-", "_"))
+    own = json.loads(json.dumps(route.openapi).replace("/schemas/", f"/schemas/{prefix}"))
+    for name, schema in own["components"].get("schemas", {}).items():
+        schemas[prefix + name] = schema | {"title": prefix + name}
+    for path, methods in own["paths"].items():
+        for operation in methods.values():
+            parameters = [p for p in operation.get("parameters", ()) if p["name"] != "org"]
+            if path.startswith(PREFIX):
+                parameters.insert(0, {"$ref": "#/components/parameters/org"})
+            replies = _without(operation["responses"], "400")  # we answer 422 instead
+            operation |= {
+                "operationId": f"{route.plugin}_{to_snake(operation['summary'])}",
+                "summary": operation.get("description", operation["summary"]).partition("\n")[0],
+                "security": [{"token": []}],
+                "parameters": parameters,
+                "responses": replies | _errors(409, 413),
+            }
+        paths[path] = methods
 
 
 def _security(route: Route) -> list[Json]:
@@ -150,8 +176,12 @@ def _replies(route: Route, schema: Json) -> Json:
     if route.creates:
         replies["200"]["description"] = "It was there already."
         replies["201"] = {"description": "Created.", **done}
-    errors = [401, 403, 404, 422, 429, 500, 503] + [409] * writes + [413] * route.has_body
-    return replies | {str(n): {"$ref": f"#/components/responses/{n}"} for n in sorted(errors)}
+    return replies | _errors(*[409] * writes, *[413] * route.has_body)
+
+
+def _errors(*more: int) -> Json:
+    statuses = sorted([401, 403, 404, 422, 429, 500, 503, *more])
+    return {str(n): {"$ref": f"#/components/responses/{n}"} for n in statuses}
 
 
 def _without(json_object: Json, *names: str) -> Json:

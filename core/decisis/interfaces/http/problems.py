@@ -6,12 +6,17 @@ from http import HTTPStatus
 from typing import Any
 
 from litestar import Request, Response
-from litestar.exceptions import HTTPException, MethodNotAllowedException, NotFoundException
+from litestar.exceptions import (
+    HTTPException,
+    MethodNotAllowedException,
+    NotFoundException,
+    ValidationException,
+)
 from litestar.types import Receive, Scope, Send
 from pydantic import Field
 
 from decisis.model.base import Model
-from decisis.model.errors import DecisisError, RateLimited, Unavailable
+from decisis.model.errors import DecisisError, Invalid, RateLimited, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 log = logging.getLogger("decisis")
@@ -55,6 +60,11 @@ def _explained(error: Exception) -> tuple[int, str]:
             return error.status_code, "there is no such route; /openapi.json lists them"
         case MethodNotAllowedException():
             return error.status_code, "this route takes another method; /openapi.json lists them"
+        case ValidationException(extra=list(faults)):  # from a plugin's handler
+            named = (f"{fault.get('key', 'body')}: {fault['message']}" for fault in faults[:5])
+            return Invalid.status, "; ".join(named)
+        case ValidationException():
+            return Invalid.status, error.detail
         case HTTPException() if error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
             return error.status_code, error.detail
     log.error("a request failed", exc_info=error)

@@ -3,7 +3,7 @@
 from litestar import Litestar
 
 from decisis.client.service import Service
-from decisis.interfaces.http import api, openapi, problems
+from decisis.interfaces.http import api, openapi, plugin_routes, problems
 from decisis.interfaces.mcp import endpoint
 from decisis.interfaces.server import health
 from decisis.interfaces.web import site
@@ -11,11 +11,13 @@ from decisis.model import limits
 
 
 def create_app(service: Service) -> Litestar:
+    mounted = list(plugin_routes.mount_all(service))
     return Litestar(
         [
-            *api.handlers(service),
+            *api.handlers(service, {route.plugin for route in mounted}),
+            *(route.router for route in mounted),
             *health.handlers(service),
-            openapi.handler(service),
+            openapi.handler(service, mounted),
             endpoint.handler(service),
             *site.handlers(service),
         ],
