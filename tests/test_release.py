@@ -18,10 +18,10 @@ from decisis import every
 from decisis.client.service import Service
 from decisis.interfaces.cli import cli
 from decisis.interfaces.http import openapi
-from decisis.interfaces.mcp.tools import TOOLS
 from decisis.interfaces.server.app import create_app
 from decisis.model.trail.operations import OPERATIONS
 from decisis.plugin.host import Host
+from decisis_plugins.agents.mcp.tools import TOOLS
 
 ROOT = Path(__file__).parent.parent
 SURFACE = ROOT / "fixtures/public-surface.txt"

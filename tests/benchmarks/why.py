@@ -11,9 +11,9 @@ import time
 
 import decisis
 from decisis.client import opening
-from decisis.interfaces import bearing
 from decisis.ledger.records.recording import write_decision
 from decisis.model.scopes import Caller
+from decisis_plugins.agents import bearing
 from ledger import WORDS, in_turn, show
 
 FOLDERS = [f"src/{a}/{b}" for a, b in itertools.product(WORDS[:40], WORDS[:25])]

@@ -1,64 +1,29 @@
-"""All that a plugin needs. See docs/plugins.md."""
+"""All that a plugin needs. `_public.py` lists the names, and docs/plugins.md explains them."""
 
 from typing import TYPE_CHECKING, Any
 
-from decisis.model.base import Model
-from decisis.model.fields import AnyCase, Deadline, JsonObject, Key, Moment, Prose, Reference, Text
-from decisis.model.graph import Edge, Graph, GraphQuery, Node
-from decisis.model.precedents import Document
-from decisis.model.scopes import Scope
-from decisis.model.vocabulary import DecisionType, EntityType, Relation
-from decisis.plugin.actions import Algorithm, Event, Report
-from decisis.plugin.hooks import API_VERSION, hookimpl
-from decisis.plugin.importers import Found, Importer, Skipped
-from decisis.plugin.routes import Route
-from decisis.plugin.search import Candidate, Search, SearchBackend
-from decisis.plugin.sources import Failed, Source
+# Declaring a command takes only these, so `decisis --help` does not have to import pydantic.
+from decisis.plugin.commands import Command as Command
+from decisis.plugin.commands import CommandLine as CommandLine
+from decisis.plugin.hooks import hookimpl as hookimpl
 
 if TYPE_CHECKING:
-    from decisis.client.ledger import Ledger
-
-__all__ = [
-    "API_VERSION",
-    "Algorithm",
-    "AnyCase",
-    "Candidate",
-    "Deadline",
-    "DecisionType",
-    "Document",
-    "Edge",
-    "EntityType",
-    "Event",
-    "Failed",
-    "Found",
-    "Graph",
-    "GraphQuery",
-    "Importer",
-    "JsonObject",
-    "Key",
-    "Ledger",
-    "Model",
-    "Moment",
-    "Node",
-    "Prose",
-    "Reference",
-    "Relation",
-    "Report",
-    "Route",
-    "Scope",
-    "Search",
-    "SearchBackend",
-    "Skipped",
-    "Source",
-    "Text",
-    "hookimpl",
-]
+    from decisis.plugin._public import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:
-    """The ledger is built on this package, so its class is fetched only when asked for."""
-    if name == "Ledger":
+    """Import the other public names on first use."""
+    if name == "Ledger":  # it is built on this package, so `_public` cannot import it
         import decisis
 
         return decisis.Ledger
+    if name == "__all__" or not name.startswith("_"):
+        from decisis.plugin import _public
+
+        if name == "__all__" or name in _public.__all__:
+            return getattr(_public, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__getattr__("__all__"))

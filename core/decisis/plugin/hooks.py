@@ -3,17 +3,23 @@
 If one raises, the plugin does not load, `decisis plugins` says why, and the others go on.
 """
 
-from collections.abc import Iterable
-from typing import Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
 
 import pluggy
-from pydantic import BaseModel
 
-from decisis.model.vocabulary import Term
-from decisis.plugin.actions import Algorithm, Event, Report
-from decisis.plugin.importers import Importer
-from decisis.plugin.routes import Route
-from decisis.plugin.search import SearchBackend
+if TYPE_CHECKING:  # `decisis --help` imports this module, and none of these
+    from collections.abc import Iterable
+
+    from pydantic import BaseModel
+
+    from decisis.model.vocabulary import Term
+    from decisis.plugin.actions import Algorithm, Event, Report
+    from decisis.plugin.commands import Command
+    from decisis.plugin.importers import Importer
+    from decisis.plugin.routes import Route
+    from decisis.plugin.search import SearchBackend
 
 API_VERSION = 2
 """Rises when the contract grows. A plugin may set `requires_api` to the least that it needs."""
@@ -50,6 +56,10 @@ class Hooks(Protocol):
     @_hookspec
     def register_routes(self) -> Iterable[Route]:
         """Litestar handlers, which a server runs with the caller's ledger."""
+
+    @_hookspec
+    def register_commands(self) -> Iterable[Command]:
+        """Subcommands of `decisis`. Each is imported when typed, and gets the caller's ledger."""
 
     @_hookspec
     def register_settings(self) -> type[BaseModel]:

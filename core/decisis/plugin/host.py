@@ -16,6 +16,7 @@ from decisis.model.base import did_you_mean
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.vocabulary import CORE_TERMS, DECISION, DecisionType, EntityType, Relation
 from decisis.plugin.actions import Action, Algorithm, Event, Report
+from decisis.plugin.commands import Command
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
 from decisis.plugin.routes import Route
@@ -28,6 +29,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "register_reports": (Report,),
     "register_algorithms": (Algorithm,),
     "register_importers": (Importer,),
+    "register_commands": (Command,),
     "register_search_backends": (SearchBackend,),
     "register_routes": (Route,),
 }
@@ -179,6 +181,8 @@ def _claims(things: Iterable[Any]) -> Iterator[str]:
     for thing in things:
         if isinstance(thing, EntityType):
             yield from (f"the type {thing.name!r}", f"the id prefix {thing.prefix!r}")
+        elif isinstance(thing, Command):
+            yield f"the command {thing.name!r}"
         elif isinstance(thing, DecisionType):
             yield f"the decision type {thing.name!r}"
         elif isinstance(thing, Route) and thing.at_root:

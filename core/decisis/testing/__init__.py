@@ -6,6 +6,7 @@ pytest.register_assert_rewrite(
     *(f"{__name__}.{name}" for name in ("contracts", "routes", "search"))
 )
 
+from decisis.testing.commands import CommandContract  # noqa: E402
 from decisis.testing.contracts import (  # noqa: E402
     AlgorithmContract,
     EventContract,
@@ -19,6 +20,7 @@ from decisis.testing.worlds import World, ledger, world  # noqa: E402
 
 __all__ = [
     "AlgorithmContract",
+    "CommandContract",
     "EventContract",
     "ImporterContract",
     "ReportContract",

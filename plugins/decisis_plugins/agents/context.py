@@ -1,26 +1,25 @@
-"""What an agent should know as it starts work, in few tokens."""
+"""`decisis context`: what an agent should know as it starts work, in few tokens."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from decisis.client.ledger import Ledger
-from decisis.interfaces import bearing, project
-from decisis.interfaces.quoting import NOTICE, card, encode, tokens_in
-from decisis.model import ids, limits
-from decisis.model.decisions import Decision
-from decisis.model.entities import Entity
-from decisis.model.errors import Invalid
-from decisis.model.queries import Page
-from decisis.model.vocabulary import SESSION
+import click
+
+from decisis import Decision, Entity, Invalid, Ledger, Page
+from decisis.plugin import CommandLine, Project, short_id
+from decisis_plugins.agents import bearing
+from decisis_plugins.agents.quoting import NOTICE, card, encode, tokens_in
 
 _OPENING = (
     "Decisis holds this team's decisions. Call find_precedents before you choose a library, design "
     "or convention, and record_decision after.\n"
 )
 _TOKENS_A_LINE = 25  # at the least
-_CHANGED_FILES = limits.PAGE_ITEMS  # one query: the brief must not hold up the start
+_MOST_LINES = 200  # one page of a list
+_CHANGED_FILES = 200  # one query: the brief must not hold up the start
 _WIDTH, _REJECTED = 100, 3
 
 
@@ -30,9 +29,36 @@ class _Section(NamedTuple):
     has_more: bool
 
 
-def write(ledger: Ledger, budget: int) -> str:
+@click.command()
+@click.option(
+    "--budget",
+    type=click.IntRange(min=100),
+    default=800,
+    show_default=True,
+    metavar="TOKENS",
+    help="The most to print.",
+)
+@click.option(
+    "--hook",
+    type=click.Choice(["cursor", "vscode"]),
+    help="Wrap it in the JSON that this client wants from a hook.",
+)
+@click.pass_obj
+def context(cli: CommandLine, budget: int, hook: str | None) -> None:
+    """Print a short brief for an agent that is starting work."""
+    text = _brief(cli.ledger(), cli.project, budget)
+    if hook == "cursor":
+        click.echo(json.dumps({"additional_context": text}))
+    elif hook == "vscode":
+        output = {"hookEventName": "SessionStart", "additionalContext": text}
+        click.echo(json.dumps({"hookSpecificOutput": output}))
+    else:
+        cli.answer({"context": text}, lambda _: cli.echo(text, nl=False))
+
+
+def _brief(ledger: Ledger, project: Project, budget: int) -> str:
     """The sections take a line each in turn, so that a long one crowds out none of the others."""
-    sections = _sections(ledger, min(budget // _TOKENS_A_LINE, limits.PAGE_ITEMS))
+    sections = _sections(ledger, project, min(budget // _TOKENS_A_LINE, _MOST_LINES))
     if not sections:
         return _OPENING + "Nothing is in force yet.\n"
     shown: list[list[str]] = [[] for _ in sections]
@@ -45,11 +71,11 @@ def write(ledger: Ledger, budget: int) -> str:
     return _text(sections, shown)
 
 
-def _sections(ledger: Ledger, limit: int) -> list[_Section]:
+def _sections(ledger: Ledger, project: Project, limit: int) -> list[_Section]:
     changed = []
     with suppress(Invalid, OSError):  # there may be no repository, or no git
         changed = project.changed_files()[:_CHANGED_FILES]
-    changed = [path for path in changed if len(path) <= limits.KEY_CHARACTERS]
+    changed = [path for path in changed if len(path) <= 500]
     pages: dict[str, Page[Any]] = {
         "Exceptions": ledger.decisions(status="accepted", has="exception", limit=limit),
         "In force, newest first": ledger.decisions(status="accepted", limit=limit),
@@ -60,7 +86,7 @@ def _sections(ledger: Ledger, limit: int) -> list[_Section]:
     found += [_Section(title, page.items, bool(page.next_cursor)) for title, page in pages.items()]
     sections, seen = [], set[str]()
     for section in found:
-        if fresh := [r for r in section.records if r.id not in seen and r.type != SESSION.name]:
+        if fresh := [r for r in section.records if r.id not in seen and r.type != "session"]:
             seen |= {record.id for record in fresh}
             sections.append(section._replace(records=fresh))
     return sections
@@ -80,7 +106,7 @@ def _text(sections: list[_Section], shown: list[list[str]]) -> str:
 
 def _line(record: Decision | Entity) -> str:
     facts = card(record)
-    line = f"- {ids.short(record.id)} ({record.status}, {facts['author']})"
+    line = f"- {short_id(record.id)} ({record.status}, {facts['author']})"
     if isinstance(record, Entity):
         return f"{line} {record.type} {_quote(record.title)}\n"
     line += f" {_quote(record.question)}"

@@ -8,9 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from decisis.model.decisions import Decision
-from decisis.model.entities import Entity
-from decisis.model.precedents import Hit
+from decisis import Decision, Entity, Hit
 
 Json = dict[str, Any]
 

@@ -1,10 +1,22 @@
 """What to do next, the alternatives that were weighed, and the exceptions that were made."""
 
-from decisis.plugin import Report, hookimpl
+from typing import TYPE_CHECKING
+
+from decisis.plugin import Command, hookimpl
+
+if TYPE_CHECKING:
+    from decisis.plugin import Report
 
 
 @hookimpl
-def register_reports() -> list[Report]:
+def register_commands() -> list[Command]:
+    summary = "See what is open, and what needs a look."
+    return [Command("whats-next", summary, f"{__name__}.command:whats_next", "Decide")]
+
+
+@hookimpl
+def register_reports() -> "list[Report]":
+    from decisis.plugin import Report  # here, since `decisis --help` imports this module
     from decisis_plugins.briefing import wording
     from decisis_plugins.briefing.alternatives import alternatives
     from decisis_plugins.briefing.exceptions import exceptions

@@ -1,13 +1,13 @@
-"""The command that starts a day."""
+"""`decisis whats-next`: a short way to run the report of that name."""
 
 import click
 
-from decisis.interfaces.cli.actions import run_report
-from decisis.interfaces.cli.commands import command, given
+from decisis.plugin import CommandLine
 
 
-@command("whats-next")
+@click.command("whats-next")
 @click.option("--limit", type=int, help="The most items in each section; 10 unless given.")
-def whats_next(limit: int | None) -> None:
+@click.pass_obj
+def whats_next(cli: CommandLine, limit: int | None) -> None:
     """Say where things stand: open work with its precedents, and decisions that need a look."""
-    run_report("whats-next", given(limit=limit))
+    cli.run_report("whats-next", **({} if limit is None else {"limit": limit}))

@@ -1,35 +1,35 @@
-"""An invented team's year of decisions, to try Decisis on."""
+"""Loads story.yaml, an invented team's year of decisions, into an org."""
 
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import yaml
 
-from decisis.client.service import Service
-from decisis.ledger.accounts import members
-from decisis.model.scopes import Caller
-from decisis.operator import orgs
+from decisis.plugin import ScratchOrg
 
 
-class Demo(NamedTuple):
+class Story(NamedTuple):
     org: str
+    members: dict[str, dict[str, Any]]
     question: str
     askers: list[str]
     """Members who get different answers to the question. The first is an admin."""
+    steps: list[dict[str, Any]]
 
 
-def load(service: Service) -> Demo:
-    # The story uses the types of the built-in plugins, so it is kept with them.
-    story = yaml.safe_load((files("decisis_plugins") / "demo.yaml").read_bytes())
-    org = story["org"]
-    orgs.create_org(service, org)
-    for name, member in story["members"].items():
-        with service.work(Caller(org, operator=True), "writes") as work:
-            members.add_member(work, members.AddMember(name=name, **member))
-    for step in story["steps"]:
-        caller = Caller(org, member=step.pop("by"), agent=step.pop("agent", None))
-        [(method, given)] = step.items()
-        arguments: list[Any] = given if isinstance(given, list) else [given]
-        fields = arguments.pop() if isinstance(arguments[-1], dict) else {}
-        getattr(service.ledger(caller), method)(*arguments, **fields)
-    return Demo(org, story["question"], story["askers"])
+def read() -> Story:
+    return Story(**yaml.safe_load((files(__package__) / "story.yaml").read_bytes()))
+
+
+def load(story: Story, org: ScratchOrg) -> None:
+    """Add the members, then make each step's call to the ledger as the member that it names."""
+    for name, member in story.members.items():
+        org.add_member(name, **member)
+    for step in story.steps:
+        ledger = org.ledger(step["by"], step.get("agent"))
+        [method] = step.keys() - {"by", "agent"}
+        *arguments, last = step[method] if isinstance(step[method], list) else [step[method]]
+        if isinstance(last, dict):
+            getattr(ledger, method)(*arguments, **last)
+        else:
+            getattr(ledger, method)(*arguments, last)

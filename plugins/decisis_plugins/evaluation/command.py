@@ -1,15 +1,15 @@
-"""The command that measures the search."""
+"""`decisis eval`."""
+
+import os
 
 import click
 
-from decisis.client.ledger import every
-from decisis.client.settings import setting
-from decisis.interfaces.cli.commands import command, ledger
-from decisis.interfaces.cli.printing import answer, progress, say, table
-from decisis.operator.evaluation import Evaluation, evaluate
+from decisis import every
+from decisis.plugin import CommandLine
+from decisis_plugins.evaluation.measure import Evaluation, evaluate
 
 
-@command("eval")
+@click.command("eval")
 @click.option(
     "--queries",
     type=click.IntRange(min=1),
@@ -17,21 +17,23 @@ from decisis.operator.evaluation import Evaluation, evaluate
     show_default=True,
     help="The most decisions to ask about, spread evenly over time.",
 )
-def eval_(queries: int) -> None:
+@click.pass_obj
+def eval_(cli: CommandLine, queries: int) -> None:
     """Measure how well the search finds the precedents that your decisions follow.
 
     Each decision is asked about as on the day it was made, with only earlier ones to find. Nothing
     is written to your store. Set DECISIS_SEARCH to compare backends.
     """
-    decisions = progress(every(ledger().decisions), "Reading")
-    search = setting("SEARCH") or "tantivy"
-    answer(evaluate(decisions, search, queries, lambda asked: progress(asked, "Asking")), _show)
+    decisions = cli.progress(every(cli.ledger().decisions), "Reading")
+    scratch = cli.scratch_org("evaluation", os.environ.get("DECISIS_SEARCH", "").strip())
+    found = evaluate(decisions, scratch, queries, lambda asked: cli.progress(asked, "Asking"))
+    cli.answer(found, lambda _: _show(cli, found))
 
 
-def _show(found: Evaluation) -> None:
-    say(f"Asked about {found.queries:,} of {found.decisions:,} decisions, with {found.search}.")
+def _show(cli: CommandLine, found: Evaluation) -> None:
+    cli.say(f"Asked about {found.queries:,} of {found.decisions:,} decisions, with {found.search}.")
     rows = {"the question": found.question, "that and its reason": found.question_and_reason}
-    table(
+    cli.table(
         ("asked with", "nDCG@10", "found in the top five", "reciprocal rank"),
         (
             (

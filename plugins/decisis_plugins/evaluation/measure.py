@@ -6,26 +6,16 @@ about a past in which no later word, link or date can help to find its precedent
 
 from collections.abc import Callable, Iterable, Sequence
 from math import log2
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from pydantic import Field
 
-from decisis.client.service import LOCAL, Service
-from decisis.ledger.records.precedents import find_precedents
-from decisis.ledger.records.recording import write_decision
-from decisis.ledger.runtime.unit_of_work import UnitOfWork
-from decisis.model import limits
-from decisis.model.base import Model
-from decisis.model.decisions import ONCE_ACCEPTED, Decision, DecisionDraft
-from decisis.model.errors import Invalid
-from decisis.model.precedents import Hit, PrecedentQuery
-from decisis.model.scopes import Caller
+from decisis import Decision, DecisionDraft, Invalid, Ledger
+from decisis.plugin import Model, ScratchOrg
 
 DEPTH = 10
 OPENING_WORDS = 80
-_CALLER = Caller(LOCAL, member="evaluation")
+_BATCH, _QUERY_CHARACTERS = 1_000, 100_000  # the limits of a batch and of a search
 _WORDING = {"question", "because", "body", "options", "tags", "confidence", "decided_at"}
 
 
@@ -45,7 +35,7 @@ class Evaluation(Model):
 
 def evaluate(
     decisions: Iterable[Decision],
-    search: str,
+    scratch: ScratchOrg,
     most_queries: int,
     progress: Callable[[Sequence[int]], Iterable[int]] = iter,
 ) -> Evaluation:
@@ -59,21 +49,17 @@ def evaluate(
     if len(asked) > most_queries:
         asked = [asked[-1 - n * len(asked) // most_queries] for n in reversed(range(most_queries))]
     by_question, by_reason, recorded = [], [], 0
-    with TemporaryDirectory() as folder:
-        scratch = Service(Path(folder), search=search)
-        try:
-            scratch.make_local_org("evaluation")
-            for place in progress(asked):
-                _record(scratch, drafts[recorded:place])
-                recorded, draft = place, drafts[place]
-                opening = " ".join(draft.because.split()[:OPENING_WORDS])
-                with scratch.work(_CALLER, "reads") as work:
-                    by_question.append(_judge(work, draft, draft.question))
-                    by_reason.append(_judge(work, draft, f"{draft.question}\n{opening}"))
-        finally:
-            scratch.close()
+    scratch.add_member("evaluation", "admin")
+    ledger = scratch.ledger("evaluation")
+    for place in progress(asked):
+        for start in range(recorded, place, _BATCH):
+            ledger.batch(decisions=drafts[start : min(start + _BATCH, place)])
+        recorded, draft = place, drafts[place]
+        opening = " ".join(draft.because.split()[:OPENING_WORDS])
+        by_question.append(_judge(ledger, draft, draft.question))
+        by_reason.append(_judge(ledger, draft, f"{draft.question}\n{opening}"))
     return Evaluation(
-        search=search,
+        search=scratch.search,
         decisions=len(drafts),
         queries=len(asked),
         question=_figures(by_question),
@@ -91,7 +77,7 @@ def _drafts(decisions: Iterable[Decision]) -> list[DecisionDraft]:
 
     for decision in sorted(decisions, key=lambda d: (d.decided_at, d.recorded_at)):
         if not decision.erased:
-            accepted = decision.status in ONCE_ACCEPTED
+            accepted = decision.status in ("accepted", "superseded", "deprecated")
             replacing = set(decision.supersedes) - replaced if accepted else set()
             replaced |= replacing
             drafts[decision.id] = DecisionDraft(
@@ -106,24 +92,14 @@ def _drafts(decisions: Iterable[Decision]) -> list[DecisionDraft]:
     return list(drafts.values())
 
 
-def _record(scratch: Service, drafts: Sequence[DecisionDraft]) -> None:
-    for start in range(0, len(drafts), limits.BATCH_RECORDS):
-        with scratch.work(_CALLER, "writes") as work:
-            for draft in drafts[start : start + limits.BATCH_RECORDS]:
-                write_decision(work, draft)
-
-
-def _judge(work: UnitOfWork, draft: DecisionDraft, text: str) -> tuple[float, int | None]:
+def _judge(ledger: Ledger, draft: DecisionDraft, text: str) -> tuple[float, int | None]:
     """The nDCG of the answer to `text`, and the rank of its first right hit."""
-    wanted = {work.references.target(reference).id for reference in draft.follows}
-    query = PrecedentQuery(text=text[: limits.TEXT_CHARACTERS], limit=DEPTH)
-    hits: list[Hit] = find_precedents(work, query).items
+    # Each copy has its original's id as its key, which is how the drafts refer to it.
+    wanted = {ledger.decision(reference).id for reference in draft.follows}
     ranks = []
-    for rank, hit in enumerate(hits, 1):
-        if right := wanted & {
-            hit.decision.id,
-            *hit.via,
-        }:  # a successor answers for what it replaced
+    for rank, hit in enumerate(ledger.precedents(text[:_QUERY_CHARACTERS], limit=DEPTH), 1):
+        # A successor is a right answer for the decisions that it replaced.
+        if right := wanted & {hit.decision.id, *hit.via}:
             wanted -= right
             ranks.append(rank)
     ideal = range(1, min(len(draft.follows), DEPTH) + 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.interfaces.cli import review
+from decisis_plugins.agents import review
 
 
 @pytest.fixture
@@ -54,7 +54,8 @@ def test_one_that_is_amended_while_it_is_read_is_shown_again(site, ledger, agent
         agent.amend(id_, because="Something else.")
         yield from "aq"
 
-    monkeypatch.setattr(review, "_key", keys().__next__)
+    pressed = keys()
+    monkeypatch.setattr(review, "_key", lambda cli: next(pressed))
     assert "Something else." in site.run("review")
     assert statuses(ledger, [id_]) == ["proposed"]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decisis.interfaces.setup.entries import JsonServer
+from decisis_plugins.agents.setup.entries import JsonServer
 
 FILES = {
     "claude-code": (".mcp.json", ".claude/settings.json", "CLAUDE.md"),

@@ -12,7 +12,6 @@ COMMANDS = {
     "Decide": [
         ("record", "recording:record", "Record a decision and its reason."),
         ("precedents", "queries:precedents", "Find what was decided before."),
-        ("whats-next", "briefing:whats_next", "See what is open, and what needs a look."),
         ("list", "queries:list_", "List decisions, newest first."),
         ("show", "queries:show", "Tell the story of a decision or an entity."),
     ],
@@ -45,13 +44,6 @@ COMMANDS = {
         ("import", "importing:import_", "Bring in ADRs, git history, JSON Lines or Zenith trails."),
         ("export", "exporting:export", "Write decisions as MADR files or JSON Lines."),
     ],
-    "Agents": [
-        ("setup", "setup:setup", "Connect Claude Code, Cursor, VS Code or Codex."),
-        ("review", "review:review", "Accept or reject the waiting proposals."),
-        ("why", "why:why", "Show the decisions in force on some files."),
-        ("context", "agents:context", "Brief an agent that is starting work."),
-        ("mcp", "agents:mcp", "Serve an agent over standard input and output."),
-    ],
     "Your org": [
         ("login", "login:login", "Work against a server from now on."),
         ("logout", "login:logout", "Forget a login."),
@@ -62,33 +54,47 @@ COMMANDS = {
         ("org", "accounts:org", "Show and change the org's settings."),
     ],
     "Run it": [
-        ("demo", "demo:demo", "Try it on an invented team's decisions."),
         ("serve", "serve:serve", "Serve the API."),
-        ("eval", "evaluating:eval_", "Measure the search on your own decisions."),
         ("admin", "admin:admin", "Manage any org, straight on the store."),
         ("trail", "trail:trail", "Read, export, verify and replay the trail."),
         ("doctor", "doctor:doctor", "Check the store, its indexes and the plugins."),
     ],
 }
-_PLACES = {name: place for section in COMMANDS.values() for name, place, _ in section}
+_TARGETS = {name: target for rows in COMMANDS.values() for name, target, _ in rows}
 
 
 class _Main(Group):
+    """The core's commands, and then the plugins', which are looked for only when needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_PLACES)
+        return [name for rows in _sections().values() for name, _ in rows]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _PLACES:
-            return None
-        module, _, function = _PLACES[cmd_name].partition(":")
+        if cmd_name not in _TARGETS:
+            from decisis.interfaces.cli import plugin_commands
+
+            return plugin_commands.load(cmd_name)
+        module, _, function = _TARGETS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, section in COMMANDS.items():
-            if rows := [(name.ljust(10), summary) for name, _, summary in section]:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+        for title, rows in _sections().items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), summary) for name, summary in rows])
+
+
+def _sections() -> dict[str, list[tuple[str, str]]]:
+    """Group every command's name and summary under its heading in `--help`."""
+    from decisis.interfaces.cli import plugin_commands
+
+    sections = {
+        title: [(name, summary) for name, _, summary in rows] for title, rows in COMMANDS.items()
+    }
+    for command in plugin_commands.listed():
+        if command.name not in _TARGETS:
+            sections.setdefault(command.section, []).append((command.name, command.summary))
+    return sections
 
 
 @click.group(cls=_Main, context_settings={"help_option_names": ["-h", "--help"]})
@@ -100,6 +106,7 @@ def cli() -> None:
 def main() -> None:
     gc.set_threshold(100_000)  # start-up makes many objects and next to no garbage
     try:
-        cli(prog_name="decisis")
+        # On Windows, Click would expand `src/**` and `$NAME`, even in a quoted argument.
+        cli(prog_name="decisis", windows_expand_args=False)
     finally:
         gc.freeze()  # nor is there any point in collecting on the way out

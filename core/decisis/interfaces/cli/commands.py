@@ -10,11 +10,12 @@ from decisis.interfaces.cli.printing import flag, warn
 if TYPE_CHECKING:
     from decisis.client.ledger import Ledger
     from decisis.client.service import Service
+    from decisis.plugin.project import Project
 
 SHARED = ("json", "org", "as")
 
 
-def _shared_options() -> list[click.Option]:
+def shared_options() -> list[click.Option]:
     def remember(context: click.Context, option: click.Parameter, value: object) -> None:
         if value:
             context.meta[option.opts[0]] = value
@@ -34,7 +35,7 @@ def _shared_options() -> list[click.Option]:
 class Command(click.Command):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.params += _shared_options()
+        self.params += shared_options()
 
 
 class Group(Command, click.Group):
@@ -78,6 +79,10 @@ def ledger(agent: str | None = None) -> "Ledger":
     from decisis.client import logins, opening
     from decisis.client.settings import setting
 
+    context, key = click.get_current_context(), f"ledger {flag('org')} {flag('as')} {agent}"
+    if key in context.meta:
+        opened: Ledger = context.meta[key]
+        return opened
     if server := logins.server(flag("org")):
         if flag("as"):
             raise click.UsageError("--as works on a store; a server knows you by your token")
@@ -85,7 +90,17 @@ def ledger(agent: str | None = None) -> "Ledger":
     else:
         token = None if flag("as") else setting("TOKEN")
         opened = opening.open(org=flag("org"), member=flag("as"), token=token, agent=agent)
-    return click.get_current_context().with_resource(opened)
+    context.meta[key] = context.with_resource(opened)
+    context.call_on_close(lambda: context.meta.pop(key))
+    return opened
+
+
+def project() -> "Project":
+    """Return the project that the command was run in."""
+    from decisis.client.location import project_root
+    from decisis.plugin.project import Project
+
+    return Project(project_root())
 
 
 def say_empty(nothing: str, advice: str) -> None:

@@ -4,8 +4,7 @@ from litestar import Litestar
 
 from decisis.client.service import Service
 from decisis.interfaces.http import api, openapi, plugin_routes, problems
-from decisis.interfaces.mcp import endpoint
-from decisis.interfaces.server import health
+from decisis.interfaces.server import health, mcp_endpoint
 from decisis.interfaces.web import site
 from decisis.model import limits
 
@@ -18,7 +17,7 @@ def create_app(service: Service) -> Litestar:
             *(route.router for route in mounted),
             *health.handlers(service),
             openapi.handler(service, mounted),
-            endpoint.handler(service),
+            mcp_endpoint.handler(service),
             *site.handlers(service),
         ],
         exception_handlers={Exception: problems.answer},

@@ -14,7 +14,6 @@ from litestar.types import Receive, Scope, Send
 
 from decisis.client.service import Service
 from decisis.interfaces.http.api import caller_of
-from decisis.interfaces.mcp import AGENT
 from decisis.model import tokens
 from decisis.model.errors import Unauthorized
 
@@ -27,10 +26,10 @@ def handler(service: Service) -> ASGIRouteHandler:
             raise Unauthorized("this needs a token: send 'Authorization: Bearer TOKEN'")
         scope["path_params"] = {"org": tokens.org_of(authorization[-1])}  # the path names none
         caller = caller_of(request)
-        ledger = service.ledger(replace(caller, agent=caller.agent or AGENT))
+        ledger = service.ledger(replace(caller, agent=caller.agent or "mcp"))
         await to_thread.run_sync(ledger.me)  # a bad token is a 401, before any protocol
         # In a thread, so that the other requests do not wait for the SDK to be imported.
-        server = await to_thread.run_sync(import_module, "decisis.interfaces.mcp.server")
+        server = await to_thread.run_sync(import_module, "decisis_plugins.agents.mcp.server")
         await server.over_http(ledger, scope, receive, send)
 
     return mcp

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from decisis.interfaces.quoting import Json
-from decisis.model.base import did_you_mean, quoted
-from decisis.model.errors import NotFound
-from decisis.model.plugin_info import Offering, PluginInfo
+from decisis import NotFound, PluginInfo
+from decisis.plugin import did_you_mean
+from decisis_plugins.agents.quoting import Json
 
 _NAMES_INSIDE = ("properties", "$defs")
 _DATA_INSIDE = ("default", "enum", "const", "examples")
@@ -13,7 +12,9 @@ _DATA_INSIDE = ("default", "enum", "const", "examples")
 
 def listed(plugins: list[PluginInfo]) -> Json:
     return {
-        tool: [f"{name}: {_first_line(offering)}" for name, offering in offerings.items()]
+        tool: [
+            f"{name}: {_first_line(offering.description)}" for name, offering in offerings.items()
+        ]
         for tool, offerings in _by_tool(plugins).items()
     }
 
@@ -31,7 +32,7 @@ def described(plugins: list[PluginInfo], name: str) -> Json:
     }
     if not found:
         hint = did_you_mean(name, (known for offerings in by_tool.values() for known in offerings))
-        raise NotFound(f"name: nothing is offered as {quoted(name)}; {hint}")
+        raise NotFound(f"name: nothing is offered as {name[:120]!r}; {hint}")
     return found
 
 
@@ -57,7 +58,7 @@ def _terse_part(key: str, part: Any) -> Any:
     return part if key in _DATA_INSIDE else terse(part)
 
 
-def _by_tool(plugins: list[PluginInfo]) -> dict[str, dict[str, Offering]]:
+def _by_tool(plugins: list[PluginInfo]) -> dict[str, dict[str, Any]]:
     on = [plugin for plugin in plugins if plugin.enabled]
     return {
         "capture_event": {f"{p.name}/{event.name}": event for p in on for event in p.events},
@@ -66,5 +67,5 @@ def _by_tool(plugins: list[PluginInfo]) -> dict[str, dict[str, Offering]]:
     }
 
 
-def _first_line(offering: Offering) -> str:
-    return offering.description.partition("\n")[0]
+def _first_line(description: str) -> str:
+    return description.partition("\n")[0]

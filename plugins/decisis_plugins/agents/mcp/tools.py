@@ -11,13 +11,11 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from decisis.client.ledger import Ledger
-from decisis.interfaces import bearing, quoting
-from decisis.interfaces.mcp import catalog
-from decisis.interfaces.quoting import Json, card, filled
-from decisis.model.base import Model, did_you_mean, parse, quoted
-from decisis.model.decisions import Decision
-from decisis.model.errors import DecisisError, NotFound
+from decisis import Decision, DecisisError, Ledger, NotFound
+from decisis.plugin import Model, did_you_mean, parse
+from decisis_plugins.agents import bearing, quoting
+from decisis_plugins.agents.mcp import catalog
+from decisis_plugins.agents.quoting import Json, card, filled
 
 BUDGET = 1_500
 _CITED = 20
@@ -209,7 +207,7 @@ TOOLS: dict[str, type[Tool]] = {
 def call(ledger: Ledger, name: str, arguments: Json, root: Path | None) -> str:
     """`root` is the project's, when the server runs beside the agent."""
     if name not in TOOLS:
-        raise NotFound(f"there is no tool {quoted(name)}; {did_you_mean(name, TOOLS)}")
+        raise NotFound(f"there is no tool {name[:120]!r}; {did_you_mean(name, TOOLS)}")
     # Some models send null for each argument that they mean to leave out.
     tool = parse(TOOLS[name], {key: value for key, value in arguments.items() if value is not None})
     if root and isinstance(tool, FindPrecedents | RecordDecision):  # agents work in whole paths

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from decisis.interfaces.setup.clients import CLIENTS, Client
-from decisis.interfaces.setup.entries import Entry
-from decisis.model.errors import Invalid
+from decisis import Invalid
+from decisis_plugins.agents.setup.clients import CLIENTS, Client
+from decisis_plugins.agents.setup.entries import Entry
 
 
 class Change(NamedTuple):

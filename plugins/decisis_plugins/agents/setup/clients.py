@@ -5,7 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from decisis.interfaces.setup.entries import Entry, Instructions, JsonHook, JsonServer, TomlServer
+from decisis_plugins.agents.setup.entries import (
+    Entry,
+    Instructions,
+    JsonHook,
+    JsonServer,
+    TomlServer,
+)
 
 WORDS = """\
 ## Decisions

@@ -6,12 +6,10 @@ from difflib import unified_diff
 
 import click
 
-from decisis.client.location import project_root
-from decisis.interfaces.cli.commands import command
-from decisis.interfaces.cli.printing import answer, plain, warn
-from decisis.interfaces.setup import changes
-from decisis.interfaces.setup.changes import Change
-from decisis.interfaces.setup.clients import CLIENTS
+from decisis.plugin import CommandLine
+from decisis_plugins.agents.setup import changes
+from decisis_plugins.agents.setup.changes import Change
+from decisis_plugins.agents.setup.clients import CLIENTS
 
 _ALSO_CALLED = {"claude": "claude-code", "vs-code": "vscode", "copilot": "vscode"}
 
@@ -22,17 +20,18 @@ class _Client(click.Choice[str]):
         return super().convert(_ALSO_CALLED.get(name, name), param, ctx)
 
 
-@command()
+@click.command()
 @click.argument("name", type=_Client(CLIENTS))
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 @click.option("--remove", is_flag=True, help="Take out what setup added.")
-def setup(name: str, dry_run: bool, remove: bool) -> None:
+@click.pass_obj
+def setup(cli: CommandLine, name: str, dry_run: bool, remove: bool) -> None:
     """Connect a coding agent to this project's decisions.
 
     This registers the MCP server, adds a short block to the agent's instructions, and adds a hook
     that briefs it at the start. All else in those files is kept, and no token is written.
     """
-    root = project_root()
+    root = cli.project.root
     # These files are committed, so they hold a path of this machine only if they must.
     program = ["decisis"] if shutil.which("decisis") else [sys.executable, "-m", "decisis"]
     client = CLIENTS[name](program, root)
@@ -41,25 +40,27 @@ def setup(name: str, dry_run: bool, remove: bool) -> None:
         for change in planned:
             changes.make(root, change)
     listed = [{"file": change.file, "action": change.action} for change in planned]
-    answer(listed, lambda _: _show(planned, dry_run))
+    cli.answer(listed, lambda _: _show(cli, planned, dry_run))
     if not (remove or dry_run) and any(change.action != "unchanged" for change in planned):
-        warn(client.then)
+        cli.warn(client.then)
         if len(program) > 1:
-            warn("decisis is not on PATH, so the files name this Python, which others may lack.")
+            cli.warn(
+                "decisis is not on PATH, so the files name this Python, which others may lack."
+            )
         elif sys.prefix != sys.base_prefix and str(shutil.which("decisis")).startswith(sys.prefix):
-            warn("decisis is in a virtual environment: start the client with that one active.")
+            cli.warn("decisis is in a virtual environment: start the client with that one active.")
 
 
-def _show(planned: list[Change], dry_run: bool) -> None:
+def _show(cli: CommandLine, planned: list[Change], dry_run: bool) -> None:
     for change in planned:
         action = change.action
         if action != "unchanged":
             action = f"would {action}" if dry_run else f"{action}d"
-        click.echo(f"{action:<12} {change.file}")
+        cli.echo(f"{action:<12} {change.file}")
         if dry_run:
             old, new = ((side or b"").decode(errors="replace").splitlines() for side in change[1:])
             # No lines around the change: they may hold another server's token.
             lines = unified_diff(old, new, n=0, lineterm="")
             for line in list(lines)[2:]:
                 if not line.startswith("@@"):
-                    click.secho(f"  {plain(line)}", fg="green" if line[0] == "+" else "red")
+                    cli.echo(f"  {line}", fg="green" if line[0] == "+" else "red")

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 import tomlkit
 
-from decisis.interfaces.setup import jsonc
+from decisis_plugins.agents.setup import jsonc
 
 NAME = "decisis"
 _BEGIN, _END = "<!-- decisis:begin -->", "<!-- decisis:end -->"

@@ -1,0 +1,65 @@
+"""All that a plugin may import from `decisis.plugin`. Each name is kept for good."""
+
+from typing import TYPE_CHECKING
+
+from decisis.model.base import Model, did_you_mean, parse
+from decisis.model.fields import AnyCase, Deadline, JsonObject, Key, Moment, Prose, Reference, Text
+from decisis.model.graph import Edge, Graph, GraphQuery, Node
+from decisis.model.ids import short as short_id
+from decisis.model.precedents import Document
+from decisis.model.scopes import Scope
+from decisis.model.vocabulary import DecisionType, EntityType, Relation
+from decisis.plugin.actions import Algorithm, Event, Report
+from decisis.plugin.commands import Command, CommandLine, ScratchOrg
+from decisis.plugin.hooks import API_VERSION, hookimpl
+from decisis.plugin.importers import Found, Importer, Skipped
+from decisis.plugin.project import Project
+from decisis.plugin.routes import Route
+from decisis.plugin.search import Candidate, Search, SearchBackend
+from decisis.plugin.sources import Failed, Source
+
+if TYPE_CHECKING:
+    from decisis.client.ledger import Ledger
+
+__all__ = [
+    "API_VERSION",
+    "Algorithm",
+    "AnyCase",
+    "Candidate",
+    "Command",
+    "CommandLine",
+    "Deadline",
+    "DecisionType",
+    "Document",
+    "Edge",
+    "EntityType",
+    "Event",
+    "Failed",
+    "Found",
+    "Graph",
+    "GraphQuery",
+    "Importer",
+    "JsonObject",
+    "Key",
+    "Ledger",
+    "Model",
+    "Moment",
+    "Node",
+    "Project",
+    "Prose",
+    "Reference",
+    "Relation",
+    "Report",
+    "Route",
+    "Scope",
+    "ScratchOrg",
+    "Search",
+    "SearchBackend",
+    "Skipped",
+    "Source",
+    "Text",
+    "did_you_mean",
+    "hookimpl",
+    "parse",
+    "short_id",
+]
