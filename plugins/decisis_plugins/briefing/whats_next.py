@@ -19,7 +19,10 @@ _DEEDS = {
     "decision_accept": "accepted",
     "decision_reject": "rejected",
     "decision_deprecate": "deprecated",
+    "decision_reinstate": "reinstated",
+    "decision_confirm": "confirmed",
     "decision_amend": "amended",
+    "decision_correct": "corrected",
     "decision_assess": "assessed",
     "entity_create": "added",
     "entity_edit": "edited",
@@ -55,6 +58,7 @@ class Briefing(Model):
     last_session: Entity | None = Field(description="The last to leave a summary, its `body`.")
     open: list[OpenItem] = Field(description="What can start, by priority; then what waits.")
     proposed: list[Decision] = Field(description="Awaiting approval, newest first.")
+    due: list[Decision] = Field(description="In force, with a review due or an exception expired.")
     exceptions: list[Override] = Field(description="The unresolved ones, those expired first.")
     undermined: list[Undermined] = Field(description="In force, on evidence that has fallen.")
     recent: list[Activity] = Field(description="Newest first.")
@@ -68,6 +72,7 @@ def whats_next(ledger: Ledger, query: Length) -> Briefing:
     sections: dict[str, list[Any]] = {
         "open": entities,
         "proposed": ledger.decisions(status="proposed", limit=limit + 1).items,
+        "due": ledger.decisions(due=True, limit=limit + 1).items,
         "exceptions": overrides(ledger, UNRESOLVED),
         "undermined": undermined(ledger),
     }

@@ -18,9 +18,12 @@ Add a task with: decisis capture tasks add TITLE"""
 
 
 def briefing(report: Briefing) -> str:
+    expired = {override.decision.id for override in report.exceptions if override.expired}
+    due = [decision for decision in report.due if decision.id not in expired]  # each is shown once
     sections = {
         "open": ("Open", _spaced(map(_open_item, report.open))),
         "proposed": ("Awaiting approval (decisis accept ID)", map(_proposal, report.proposed)),
+        "due": ("Due a review (decisis confirm ID --review-by 6m)", map(_due, due)),
         "exceptions": ("Exceptions", map(_override, report.exceptions)),
         "undermined": ("Resting on fallen evidence", map(_undermined, report.undermined)),
         "recent": ("Recently", [_activity(report.recent[:_RECENT])]),
@@ -64,7 +67,8 @@ def _open_item(item: OpenItem) -> Iterator[str]:
 
 
 def _precedent(decision: Decision) -> str:
-    standing = "" if decision.status == "accepted" else f" ({decision.status})"
+    caveats = decision.notices if decision.status == "accepted" else [decision.status]
+    standing = f" ({', '.join(caveats)})" if caveats else ""
     ruling = f" → {_cut(decision.chosen, _width() // 3)}" if decision.chosen else ""
     end = f"{ruling}{standing}  {_short(decision.id)}"
     start = "    ↳ "
@@ -75,6 +79,10 @@ def _proposal(decision: Decision) -> Iterator[str]:
     yield _record(decision.id, decision.question, 2, _by(decision.author, decision.agent))
     answer = f"{decision.chosen}: {decision.because}" if decision.chosen else decision.because
     yield _line(f"→ {answer}", 16)
+
+
+def _due(decision: Decision) -> Iterator[str]:
+    yield _record(decision.id, decision.question, 2, *decision.notices)
 
 
 def _override(override: Override, *, with_policies: bool = True) -> Iterator[str]:

@@ -48,6 +48,7 @@ def create(file: IO[bytes] | None, fields: tuple[str, ...], **options: Any) -> N
 @_content
 @click.option("--note", metavar="TEXT", help="Why, for the history.")
 @lifecycle.clear
+@lifecycle.version
 def edit(
     reference: str,
     clear: tuple[str, ...],
@@ -58,7 +59,7 @@ def edit(
     """Edit an entity, or move it to another status."""
     changes = inputs.json_object(file) | lifecycle.cleared(clear)
     changes |= given(fields=inputs.pairs(fields) or None, **options)
-    if not changes:
+    if not changes.keys() - {"version"}:
         raise click.UsageError("say what to change, such as --status done")
     answer(ledger().edit_entity(reference, **changes), headline)
 
@@ -75,6 +76,7 @@ def list_(**options: Any) -> None:
 @command()
 @_ends
 @click.option("--jointly", is_flag=True, help="Supersede TARGET beside its other successors.")
+@lifecycle.version
 def link(source: str, relation: str, target: str, **options: Any) -> None:
     """Link two records, as in: decisis link dec-7k2m depends_on dec-3n8c"""
     made = ledger().link(source, relation, target, **given(**options))
@@ -83,10 +85,12 @@ def link(source: str, relation: str, target: str, **options: Any) -> None:
 
 @command()
 @_ends
-def unlink(source: str, relation: str, target: str, scope: str | None) -> None:
+@lifecycle.version
+def unlink(source: str, relation: str, target: str, **options: Any) -> None:
     """Remove a link. The trail remembers it."""
     answer(
-        ledger().unlink(source, relation, target, scope), lambda link: formatting.link_table([link])
+        ledger().unlink(source, relation, target, **options),
+        lambda link: formatting.link_table([link]),
     )
 
 

@@ -26,4 +26,4 @@ def erase(reference: str, yes: bool) -> None:
     record = opened.get(reference)
     title = record.question if isinstance(record, Decision) else record.title
     confirm(f'{record.id}, "{title}"', yes=yes)
-    answer(opened.erase(record.id), lambda _: say(f"Erased {record.id}."))
+    answer(opened.erase(record.id, version=record.version), lambda _: say(f"Erased {record.id}."))

@@ -14,8 +14,9 @@ from decisis.model.entities import Entity, Link
 from decisis.model.ids import short
 from decisis.model.precedents import Hit
 from decisis.model.trail.entries import AuditEntry
+from decisis.model.vocabulary import ABOUT, BETWEEN_DECISIONS, DERIVED_FROM, DURING
 
-_SHOWN_ELSEWHERE = ("about", "derived_from", "during", "follows_precedent", "supersedes")
+_SHOWN_ELSEWHERE = (ABOUT, DERIVED_FROM, DURING, *BETWEEN_DECISIONS)
 
 
 def by(record: Decision | Entity) -> str:
@@ -29,11 +30,17 @@ def headline(record: Decision | Entity) -> None:
     click.echo(f"{record.id}  {one_line(title, 80)}  ({facts})")
 
 
+def notices(decision: Decision, indent: str = "") -> None:
+    """Print what a reader should know before relying on a decision."""
+    for notice in decision.notices:
+        say(notice.upper(), indent=indent, fg="yellow")
+
+
 def decision_table(decisions: Sequence[Decision]) -> None:
     if not decisions:
         say_empty("No decisions", "Record one with: decisis record QUESTION --because REASON")
         return
-    rows = ((short(d.id), d.decided_at.date(), d.status, d.scope, _ruling(d)) for d in decisions)
+    rows = ((short(d.id), d.decided_at.date(), _status(d), d.scope, _ruling(d)) for d in decisions)
     table(("id", "decided", "status", "scope", "question"), rows, wide="question")
 
 
@@ -61,6 +68,7 @@ def hits(found: Sequence[Hit]) -> None:
         if decision.status != "accepted":
             colour = STATUS_COLOURS.get(decision.status, "yellow")
             say(f"{decision.status.upper()}: not in force", indent=indent, fg=colour)
+        notices(decision, indent)
         if decision.chosen:
             say(one_line(decision.chosen), indent=indent + "→ ", hang=indent + "  ", fg="green")
         say(one_line(decision.because, 280), indent=indent)
@@ -75,6 +83,7 @@ def story(ledger: Ledger, record: Decision | Entity) -> None:
     mentioned = {end for link in links for end in (link.source, link.target)}
     if isinstance(record, Decision):
         mentioned |= {*record.evidence, *record.follows, *record.supersedes, *record.superseded_by}
+        mentioned |= {*record.distinguishes, *record.changed_evidence}
         mentioned |= {id_ for option in record.options for id_ in option.evidence}
     names = _names(ledger, mentioned)
     if isinstance(record, Decision):
@@ -103,7 +112,11 @@ def history(entries: Iterable[AuditEntry]) -> None:
         who = f"{entry.agent} for {entry.actor}" if entry.agent else entry.actor
         what = entry.op.removeprefix("decision_").replace("_", " ")
         say(f"{entry.ts:%Y-%m-%d %H:%M:%S}  {what}  {entry.id}  by {who}", bold=True)
-        cleared = "(cleared)" if entry.op in ("decision_amend", "entity_edit") else None
+        cleared = (
+            "(cleared)"
+            if entry.op in ("decision_amend", "decision_correct", "entity_edit")
+            else None
+        )
         outline({n: cleared if v is None else v or None for n, v in entry.data.items()}, "  ")
 
 
@@ -113,6 +126,8 @@ def _decision(decision: Decision, names: dict[str, str]) -> None:
     say(" · ".join([*facts, *(f"#{tag}" for tag in decision.tags)]), dim=True)
     say()
     say(_standing(decision), fg=STATUS_COLOURS.get(decision.status, "yellow"))
+    notices(decision)
+    _section("Edited since approval", (names[id_] for id_ in decision.changed_evidence))
     _section("Superseded by", (names[id_] for id_ in decision.superseded_by))
     _section("Chose", [decision.chosen])
     _section("Because", [decision.because])
@@ -121,7 +136,7 @@ def _decision(decision: Decision, names: dict[str, str]) -> None:
     ):
         _options(decision, names)
     _section("About", [decision.subject and names.get(decision.subject, decision.subject)])
-    for title in ("evidence", "follows", "supersedes"):
+    for title in ("evidence", "follows", "distinguishes", "supersedes"):
         _section(title.title(), (names[id_] for id_ in getattr(decision, title)))
     _section("Outcome", [decision.outcome_summary])
     _section("Governs", decision.paths)
@@ -139,6 +154,9 @@ def _decision(decision: Decision, names: dict[str, str]) -> None:
     ).items():
         _json_section(name.title(), part)
     _section("In full", [decision.body])
+    if decision.status == "proposed":
+        say()
+        say(f"Version {decision.version}: pass it to accept as --version.", dim=True)
 
 
 def _standing(decision: Decision) -> str:
@@ -154,7 +172,15 @@ def _standing(decision: Decision) -> str:
         who = "automatically" if approval.automatic else f"by {approval.by}"
         text += f" Approved {who} on {approval.at.date()}"
         text += "." if approval.current else ", before it was amended."
+    if confirmation := decision.confirmation:
+        text += f" Confirmed by {confirmation.by} on {confirmation.at.date()}."
+    if decision.review_by and not decision.due:
+        text += f" Review by {decision.review_by}."
     return text
+
+
+def _status(decision: Decision) -> str:
+    return f"{decision.status}, due" if decision.due else decision.status
 
 
 def _has_notes(decision: Decision) -> bool:

@@ -36,6 +36,8 @@ record_filters = stacked(
     click.option("--where", multiple=True, help="A condition, such as 'inputs.load.acwr>1.3'."),
 )
 decision_filters = stacked(
+    click.option("--as-of", metavar="DATE", help="With the statuses of the end of that day."),
+    click.option("--due", flag_value=True, default=None, help="Due a review, or expired."),
     click.option("--category", multiple=True, help="In this category."),
     click.option("--session", metavar="ID", help="Recorded during this session."),
     click.option("--option", metavar="LABEL", help="That weighed this option."),

@@ -4,7 +4,7 @@ from typing import IO, Any
 
 import click
 
-from decisis.interfaces.cli import inputs
+from decisis.interfaces.cli import inputs, periods
 from decisis.interfaces.cli.commands import command, given, ledger, stacked
 from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer
@@ -13,8 +13,9 @@ _fields = stacked(
     click.option("--because", metavar="TEXT", help="Why it was decided so."),
     click.option("--chose", "--chosen", "chosen", metavar="LABEL", help="The option that won."),
     click.option("--rejected", metavar="LABEL", multiple=True, help="An option that lost."),
-    click.option("--evidence", metavar="REF", multiple=True, help="A record or a web address."),
+    click.option("--evidence", metavar="REF", multiple=True, help="A record or a URL."),
     click.option("--follows", metavar="ID", multiple=True, help="A precedent that it follows."),
+    click.option("--distinguishes", metavar="ID", multiple=True, help="A precedent that differs."),
     click.option("--supersedes", metavar="ID", multiple=True, help="A decision that it replaces."),
     click.option("--subject", metavar="REF", help="What it is about."),
     click.option("--path", "paths", metavar="GLOB", multiple=True, help="Files that it governs."),
@@ -24,6 +25,7 @@ _fields = stacked(
     click.option("--status", help="proposed, to have someone else accept it."),
     click.option("--confidence", help="high, medium or low."),
     click.option("--decided-at", metavar="DATE", help="When it was decided, if not now."),
+    periods.review_by,
     click.option("--key", help="Your own name for it; recording it again then changes nothing."),
     inputs.file,
 )
@@ -48,5 +50,8 @@ def record(file: IO[bytes] | None, **options: Any) -> None:
 @click.argument("question", required=False)
 @_fields
 def supersede(old: str, file: IO[bytes] | None, **options: Any) -> None:
-    """Record a decision in place of ID. It keeps that one's question and scope unless told."""
+    """Record a decision in place of ID.
+
+    It inherits that one's question, scope, paths, tags and subject unless you give its own.
+    """
     answer(ledger().supersede(old, **inputs.json_object(file) | given(**options)), headline)
