@@ -67,8 +67,8 @@ def _open_item(item: OpenItem) -> Iterator[str]:
 
 
 def _precedent(decision: Decision) -> str:
-    caveats = decision.notices if decision.status == "accepted" else [decision.status]
-    standing = f" ({', '.join(caveats)})" if caveats else ""
+    caveat = "due" if decision.due else decision.status
+    standing = "" if caveat == "accepted" else f" ({caveat})"
     ruling = f" → {_cut(decision.chosen, _width() // 3)}" if decision.chosen else ""
     end = f"{ruling}{standing}  {_short(decision.id)}"
     start = "    ↳ "
@@ -82,7 +82,8 @@ def _proposal(decision: Decision) -> Iterator[str]:
 
 
 def _due(decision: Decision) -> Iterator[str]:
-    yield _record(decision.id, decision.question, 2, *decision.notices)
+    yield _record(decision.id, decision.question, 2)
+    yield _line("; ".join(decision.notices), 16)
 
 
 def _override(override: Override, *, with_policies: bool = True) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import httpx
 import pytest
 
 from decisis import Conflict
@@ -54,3 +55,25 @@ def test_every_write_to_a_record_refuses_a_stale_version(ledger):
     with pytest.raises(Conflict, match="that is no version of"):
         ledger.edit_entity(note.id, title="Second", version="7")
     assert ledger.trail() == before
+
+
+def test_if_match_takes_the_etag(site):
+    org = site.org()
+    site.run("admin", "member", "add", org, "alice")
+    bearer = {"Authorization": f"Bearer {site.token(org, 'alice')}"}
+    with httpx.Client(base_url=f"{site.url}/v1/orgs/{org}", headers=bearer) as http:
+        created = http.post("/decisions", json=PLAIN)
+        path, etag = f"/decisions/{created.json()['id']}", created.headers["ETag"]
+        assert http.get(path).headers["ETag"] == etag == f'"{created.json()["version"]}"'
+
+        def amend(because, if_match, **headers):
+            headers["If-Match"] = if_match
+            return http.patch(path, json={"because": because}, headers=headers).status_code
+
+        for _ in range(2):  # a retry is answered as the first was, though the ETag is stale by then
+            assert amend("First.", etag, **{"Idempotency-Key": "k"}) == 200
+        assert amend("Second.", etag) == amend("Second.", '"none"') == 412
+        assert http.patch(path, json={"tags": ["a"], "version": etag}).status_code == 409
+        assert http.get(path).json()["because"] == "First."
+        assert amend("Third.", f"{etag}, {http.get(path).headers['ETag']}") == 200
+        assert amend("Fourth.", "*") == 200

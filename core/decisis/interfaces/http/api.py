@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from decisis.client.routes import AGENT_HEADER, IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
 from decisis.client.service import Service
+from decisis.interfaces.http import preconditions
 from decisis.ledger.records.queries import get_me
 from decisis.ledger.runtime import idempotency
 from decisis.model import tokens
@@ -68,13 +69,15 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
         except Invalid:
             with service.work(caller, "reads"):  # a bad token is the first thing to put right
                 raise
-        with service.work(caller, use_case.access) as work:
+        if_match = request.headers.get("If-Match")
+        with preconditions.stale_as_412(if_match), service.work(caller, use_case.access) as work:
             reply, created, replayed = idempotency.run(work, use_case, asked, key)
+        headers = {"Cache-Control": "no-store"} | preconditions.etag(reply)
         return Response(
             reply.model_dump_json().encode(),
             status_code=201 if route.creates and created else 200,
             media_type="application/json",
-            headers={"Cache-Control": "no-store"} | ({REPLAYED_HEADER: "true"} if replayed else {}),
+            headers=headers | ({REPLAYED_HEADER: "true"} if replayed else {}),
         )
 
     def read(request: AnyRequest, body: bytes) -> BaseModel:
@@ -89,6 +92,7 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
             fields = {"parameters": fields}
         if repeated := fields.keys() & in_path:
             raise Invalid(f"{min(repeated)}: belongs in the path alone")
+        fields = preconditions.with_if_match(route, request.headers.get("If-Match"), fields)
         given = request.path_params | fixed
         asked: BaseModel = parse(use_case.request, fields | {name: given[name] for name in in_path})
         return asked

@@ -19,6 +19,7 @@ from decisis.client.routes import PREFIX, ROUTES, Route
 from decisis.client.service import Service
 from decisis.interfaces.http.api import ME
 from decisis.interfaces.http.plugin_routes import Mounted
+from decisis.interfaces.http.preconditions import has_etag, takes_if_match
 from decisis.interfaces.http.problems import Problem
 from decisis.ledger.plugins import actions, algorithms
 from decisis.model.graph import GraphAnswer
@@ -137,6 +138,7 @@ def _inputs(route: Route, ref: Json, schemas: Json, example: Json | None) -> Jso
         example = next(iter(request.get("examples", ())), None if required else {})
     shared = [] if route is ME else ["org"]
     shared += ["agent"] if route.use_case.access == "reads" else ["agent", "idempotencyKey"]
+    shared += ["ifMatch"] * takes_if_match(route)
     parameters: list[Json] = [{"$ref": f"#/components/parameters/{name}"} for name in shared]
     for name in route.path_fields if route.has_body else list(fields):
         place = "path" if name in route.path_fields else "query"
@@ -172,11 +174,15 @@ def _replies(route: Route, schema: Json) -> Json:
     done: Json = {"content": {"application/json": {"schema": schema}}}
     if writes:
         done["headers"] = {"Idempotent-Replayed": {"$ref": "#/components/headers/replayed"}}
+    if has_etag(route):
+        done.setdefault("headers", {})["ETag"] = {"$ref": "#/components/headers/etag"}
     replies = {"200": {"description": "Done.", **done}}
     if route.creates:
         replies["200"]["description"] = "It was there already."
         replies["201"] = {"description": "Created.", **done}
-    return replies | _errors(*[409] * writes, *[413] * route.has_body)
+    return replies | _errors(
+        *[409] * writes, *[412] * takes_if_match(route), *[413] * route.has_body
+    )
 
 
 def _errors(*more: int) -> Json:

@@ -51,7 +51,15 @@ components:
       in: header
       description: For 24 hours, the same request with the same key is answered but not done again.
       schema: {type: string, pattern: "^[!-~]{1,255}$"}
+    ifMatch:
+      name: If-Match
+      in: header
+      description: The record's `ETag` as you read it. If it is stale, nothing is done.
+      schema: {type: string, maxLength: 500}
   headers:
+    etag:
+      description: The record's `version`, in quotes.
+      schema: {type: string}
     replayed:
       description: Present when this Idempotency-Key was answered before.
       schema: {type: string, enum: ["true"]}
@@ -93,6 +101,14 @@ components:
           example:
             {type: "about:blank", title: Conflict, status: 409,
              detail: "alice is the last admin; make another member an admin first"}
+    "412":
+      description: The record has changed since the version in `If-Match`.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+          example:
+            {type: "about:blank", title: Precondition Failed, status: 412,
+             detail: "dec-7k2m9x4q3n8c5w2r has changed since you read it (because); read it again"}
     "413":
       description: The request is past a limit on size.
       content:
