@@ -38,6 +38,7 @@ from decisis.model.orgs import (
     Team,
     Token,
 )
+from decisis.model.panels import RecordPanel
 from decisis.model.plugin_info import Captured, PluginInfo
 from decisis.model.precedents import Excerpt, Hit, Hits, RejectedOption, Related, Why
 from decisis.model.queries import Page
@@ -79,6 +80,7 @@ __all__ = [
     "Policy",
     "PolicyException",
     "RateLimited",
+    "RecordPanel",
     "RejectedOption",
     "Related",
     "ResolvedConflict",

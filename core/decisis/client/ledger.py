@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from decisis.model.graph import GraphAnswer
     from decisis.model.imports import ImportReport, ItemResult
     from decisis.model.orgs import Me
+    from decisis.model.panels import RecordPanel
     from decisis.model.plugin_info import Captured, PluginInfo
     from decisis.model.precedents import Hits, Related
     from decisis.model.queries import Page
@@ -339,6 +340,12 @@ class Ledger:
         from decisis.ledger.plugins.actions import report
 
         return self._run(report, name=name, parameters=parameters).root
+
+    def panels(self, reference: str) -> list[RecordPanel]:
+        """Return what the plugins have to say about a record, as its page shows it."""
+        from decisis.ledger.plugins.panels import list_panels
+
+        return self._run(list_panels, id=reference).items
 
     def graph(self, algorithm: str, /, **parameters: Any) -> GraphAnswer:
         from decisis.ledger.plugins.algorithms import run_algorithm

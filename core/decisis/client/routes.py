@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from decisis.importing import batch
 from decisis.ledger.accounts import invitations, members, tokens
-from decisis.ledger.plugins import actions, algorithms, configuration
+from decisis.ledger.plugins import actions, algorithms, configuration, panels
 from decisis.ledger.records import (
     assessments,
     batches,
@@ -85,6 +85,7 @@ ROUTES = (
     Route("GET", "/links", queries.list_links),
     Route("DELETE", "/links", links.remove_link),
     Route("GET", "/records", queries.get_record),
+    Route("GET", "/records/{id}/panels", panels.list_panels),
     Route("POST", "/records/{id}/move", moving.move_record),
     Route("POST", "/records/{id}/move/preview", moving.preview_move),
     Route("POST", "/imports", batch.import_batch, max_bytes=limits.BATCH_BYTES),

@@ -66,6 +66,8 @@ def last_imported(work: UnitOfWork, record_id: str) -> Fields:
             else:
                 merged = fields.get("fields", {}) | (entry.data.get("fields") or {})
                 fields |= entry.data | {"fields": _filled(merged) or {}}
+                if "held" in fields:  # the source said this, and a rule made it a proposal
+                    fields["status"] = fields.pop("held")
     return fields
 
 
@@ -250,6 +252,14 @@ class DecisionEdit:
         old, new = self._summary, self._new
         assert new.data
         refs = [ref for ref in new.refs if ref.target != old.id]
+        if old.status == "proposed":  # an earlier version may still be in force, waiting for it
+            waiting = self._work.reader.summaries(self._now.get("supersedes", ())).values()
+            refs += [
+                ops.Ref("supersedes", SUPERSEDES, earlier.id)
+                for earlier in waiting
+                if earlier.status == "accepted"
+                and earlier.key == _retired(old.key or "", earlier.id)
+            ]
         for target in {ref.target for ref in refs if ref.relation == SUPERSEDES}:
             supersession.check_no_cycle(self._work, old.id, target)
             replaced = self._work.references.target(target)

@@ -54,6 +54,44 @@ def governing(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
     return [glob for glob in globs if any(governs(glob, path) for path in under[anchor(glob)])]
 
 
+def globs_overlap(one: str, other: str) -> bool:
+    """Return whether some file could be governed by both globs, as decisions' `paths` are read."""
+    return any(_overlap(a, b) for a in _patterns(one) for b in _patterns(other))
+
+
+def _overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Walk both patterns name by name. One that ends first governs all that lies under it."""
+    reached = [(0, 0)]
+    seen = set(reached)
+    for i, j in reached:
+        if i == len(one) or j == len(other):
+            return True
+        steps = []
+        if one[i] == "**":
+            steps += [(i + 1, j)] + [(i, j + 1)] * _may_be_folder(other, j)
+        if other[j] == "**":
+            steps += [(i, j + 1)] + [(i + 1, j)] * _may_be_folder(one, i)
+        if not steps and _share_a_name(one[i], other[j]):
+            steps.append((i + 1, j + 1))
+        reached += set(steps) - seen
+        seen.update(steps)
+    return False
+
+
+def _may_be_folder(pattern: tuple[str, ...], position: int) -> bool:
+    """A last name with an extension is taken for a file's."""
+    return position < len(pattern) - 1 or "." not in pattern[position][1:]
+
+
+def _share_a_name(one: str, other: str) -> bool:
+    """Two wildcards are compared by their literal ends alone, which errs toward yes."""
+    if is_plain(one) or is_plain(other):
+        return _is_named(one, other) or _is_named(other, one)
+    a, b = (re.split(r"[*?\[\]]", part) for part in (one, other))
+    starts, ends = sorted((a[0], b[0]), key=len), sorted((a[-1], b[-1]), key=len)
+    return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+
+
 def _matches(pattern: tuple[str, ...], names: tuple[str, ...], folder: bool) -> bool:
     reached = {0}  # how many of the names the pattern so far can have matched
     for part in pattern:

@@ -36,6 +36,8 @@ class PluginChoice(Model):
 
     enabled: bool = True
     settings: JsonObject = {}
+    guards: bool = Field(False, exclude_if=lambda guards: not guards)
+    """Whether it had rules when it was set up. While it is on, no write goes ahead without it."""
 
 
 class Member(Model):

@@ -42,6 +42,8 @@ class PluginInfo(Model):
     events: list[Offering] = []
     reports: list[Offering] = []
     algorithms: list[Offering] = []
+    rules: list[str] = []
+    panels: list[str] = []
     importers: list[str] = []
     search_backends: list[str] = []
 

@@ -3,9 +3,12 @@
 from typing import TYPE_CHECKING
 
 from decisis.model.base import Model, did_you_mean, parse
+from decisis.model.decisions import Category
 from decisis.model.fields import AnyCase, Deadline, JsonObject, Key, Moment, Prose, Reference, Text
+from decisis.model.globs import globs_overlap
 from decisis.model.graph import Edge, Graph, GraphQuery, Node
 from decisis.model.ids import short as short_id
+from decisis.model.panels import PanelContent
 from decisis.model.precedents import Document
 from decisis.model.scopes import Scope
 from decisis.model.vocabulary import DecisionType, EntityType, Relation
@@ -13,8 +16,10 @@ from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.commands import Command, CommandLine, ScratchOrg
 from decisis.plugin.hooks import API_VERSION, hookimpl
 from decisis.plugin.importers import Found, Importer, Skipped
+from decisis.plugin.panels import Panel
 from decisis.plugin.project import Project
 from decisis.plugin.routes import Route
+from decisis.plugin.rules import Act, Rule
 from decisis.plugin.search import Candidate, Search, SearchBackend
 from decisis.plugin.sources import Failed, Source
 
@@ -23,9 +28,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "API_VERSION",
+    "Act",
     "Algorithm",
     "AnyCase",
     "Candidate",
+    "Category",
     "Command",
     "CommandLine",
     "Deadline",
@@ -45,12 +52,15 @@ __all__ = [
     "Model",
     "Moment",
     "Node",
+    "Panel",
+    "PanelContent",
     "Project",
     "Prose",
     "Reference",
     "Relation",
     "Report",
     "Route",
+    "Rule",
     "Scope",
     "ScratchOrg",
     "Search",
@@ -59,6 +69,7 @@ __all__ = [
     "Source",
     "Text",
     "did_you_mean",
+    "globs_overlap",
     "hookimpl",
     "parse",
     "short_id",

@@ -16,15 +16,24 @@ from decisis.model.graph import Direction, GraphQuery
 
 
 @dataclass(frozen=True)
-class Action:
+class Function:
+    """A plugin's function, under the name that users know it by."""
+
     name: str
     run: Callable[..., Any]
-
-    _parameters_base: ClassVar[type[BaseModel]] = BaseModel
 
     @property
     def description(self) -> str:
         return inspect.getdoc(self.run) or ""
+
+    @cached_property
+    def wants_settings(self) -> bool:
+        return "settings" in inspect.signature(self.run).parameters
+
+
+@dataclass(frozen=True)
+class Action(Function):
+    _parameters_base: ClassVar[type[BaseModel]] = BaseModel
 
     @cached_property
     def parameters(self) -> type[BaseModel]:
@@ -34,10 +43,6 @@ class Action:
     @cached_property
     def result(self) -> type[BaseModel] | None:
         return self._model("return", BaseModel, "its result")
-
-    @cached_property
-    def wants_settings(self) -> bool:
-        return "settings" in inspect.signature(self.run).parameters
 
     def _model(self, name: str, base: type[BaseModel], what: str) -> type[BaseModel]:
         found = get_type_hints(self.run).get(name)

@@ -18,7 +18,9 @@ if TYPE_CHECKING:  # `decisis --help` imports this module, and none of these
     from decisis.plugin.actions import Algorithm, Event, Report
     from decisis.plugin.commands import Command
     from decisis.plugin.importers import Importer
+    from decisis.plugin.panels import Panel
     from decisis.plugin.routes import Route
+    from decisis.plugin.rules import Rule
     from decisis.plugin.search import SearchBackend
 
 API_VERSION = 2
@@ -60,6 +62,14 @@ class Hooks(Protocol):
     @_hookspec
     def register_commands(self) -> Iterable[Command]:
         """Subcommands of `decisis`. Each is imported when typed, and gets the caller's ledger."""
+
+    @_hookspec
+    def register_rules(self) -> Iterable[Rule]:
+        """Guards, which see each write in its transaction and can refuse it or make it wait."""
+
+    @_hookspec
+    def register_panels(self) -> Iterable[Panel]:
+        """Sections of a record's page, made from what the viewer can see."""
 
     @_hookspec
     def register_settings(self) -> type[BaseModel]:

@@ -15,11 +15,13 @@ from decisis.model import ids
 from decisis.model.base import did_you_mean
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.vocabulary import CORE_TERMS, DECISION, DecisionType, EntityType, Relation
-from decisis.plugin.actions import Action, Algorithm, Event, Report
+from decisis.plugin.actions import Action, Algorithm, Event, Function, Report
 from decisis.plugin.commands import Command
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
+from decisis.plugin.panels import Panel
 from decisis.plugin.routes import Route
+from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
 
 ENTRY_POINTS = "decisis.plugins"
@@ -31,6 +33,8 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "register_importers": (Importer,),
     "register_commands": (Command,),
     "register_search_backends": (SearchBackend,),
+    "register_rules": (Rule,),
+    "register_panels": (Panel,),
     "register_routes": (Route,),
 }
 _HOOKS = (*_KINDS, "register_settings")
@@ -75,6 +79,11 @@ class Host:
         )
         return [_load(source, taken) for source in ours_first]
 
+    @cached_property
+    def guards(self) -> list[Plugin]:
+        """The plugins that have rules, loaded or not. A write needs no other plugin's hooks."""
+        return [_load(source, {}) for source in self._sources() if _has_rules(source)]
+
     def find(self, kind: type, name: str, noun: str) -> Any:
         """An importer or a search backend. The plugin of that name is tried first, and alone."""
         likely = [_load(source, {}) for source in self._sources() if source.name == name]
@@ -93,6 +102,13 @@ class Host:
                 yield _Source(point.name, point.dist, point.load)
         for name, module in self._extra.items():
             yield _Source(name, None, partial(lambda given: given, module))
+
+
+def _has_rules(source: _Source) -> bool:
+    try:
+        return hasattr(source.load(), "register_rules")
+    except (Exception, SystemExit):  # `plugins` reports it, and an org that relies on it is told
+        return False
 
 
 def _load(source: _Source, taken: dict[str, str]) -> Plugin:
@@ -164,9 +180,11 @@ def _check(thing: Any) -> None:
     is_term = isinstance(thing, EntityType | DecisionType | Relation)
     if not re.fullmatch(_WORD if is_term else _COMMAND, thing.name):
         raise ValueError(f"{thing.name!r} must be lower-case letters, digits and _")
+    if isinstance(thing, Function) and inspect.iscoroutinefunction(thing.run):
+        raise TypeError(f"{thing.name} must not be async")
+    if isinstance(thing, Panel):
+        _ = thing.shown_on
     if isinstance(thing, Action):
-        if inspect.iscoroutinefunction(thing.run):
-            raise TypeError(f"{thing.name} must not be async")
         _ = thing.parameters, thing.result  # raises now what would otherwise fail at the first call
     if isinstance(thing, EntityType):
         if not re.fullmatch(ids.PREFIX, thing.prefix):

@@ -45,9 +45,11 @@ class Monitor:
     def report_hangs(self) -> None:
         """Report, once each, the calls that have run for too long."""
         for call, (plugin, function, started) in self._running.copy().items():
-            if time.monotonic() - started > HANG_SECONDS and self._running.pop(call, None):
-                detail = f"had not returned after {HANG_SECONDS:g} s"
-                self._report(Fault(plugin, function, "hung", detail))
+            if time.monotonic() - started > HANG_SECONDS and self._running.pop(call, ()):
+                self.report_hang(plugin, function, HANG_SECONDS)
+
+    def report_hang(self, plugin: str, function: str, seconds: float) -> None:
+        self._report(Fault(plugin, function, "hung", f"had not returned after {seconds:g} s"))
 
     def report_error(self, plugin: str, function: str, error: BaseException) -> None:
         self._report(Fault(plugin, function, "raised", f"raised {describe(error)}"))

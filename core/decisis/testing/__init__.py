@@ -3,7 +3,7 @@
 import pytest
 
 pytest.register_assert_rewrite(
-    *(f"{__name__}.{name}" for name in ("contracts", "routes", "search"))
+    *(f"{__name__}.{name}" for name in ("contracts", "routes", "rules", "search"))
 )
 
 from decisis.testing.commands import CommandContract  # noqa: E402
@@ -15,6 +15,7 @@ from decisis.testing.contracts import (  # noqa: E402
     VocabularyContract,
 )
 from decisis.testing.routes import RouteContract  # noqa: E402
+from decisis.testing.rules import PanelContract, RuleContract  # noqa: E402
 from decisis.testing.search import SearchContract  # noqa: E402
 from decisis.testing.worlds import World, ledger, world  # noqa: E402
 
@@ -23,8 +24,10 @@ __all__ = [
     "CommandContract",
     "EventContract",
     "ImporterContract",
+    "PanelContract",
     "ReportContract",
     "RouteContract",
+    "RuleContract",
     "SearchContract",
     "VocabularyContract",
     "World",

@@ -22,7 +22,10 @@ from decisis.testing import probes
 from decisis.testing.worlds import ORG, World
 
 _BringIn = Callable[..., ImportReport]
-_VARIES = re.compile(r"(?<=[a-z]-)[0-9a-z]{8,16}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|\b[0-9a-f]{64}\b")
+_VARIES = re.compile(
+    r"(?<=[a-z]-)[0-9a-z]{8,16}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|\b[0-9a-f]{64}\b"
+    r'|(?<="version":")[0-9a-f]+'
+)
 
 
 class Contract:
@@ -70,24 +73,28 @@ class Contract:
     ) -> None:
         """Alice gets the same records whether or not Bob has hidden ones from the same input."""
         write(world.bob)
-        _withdraw(world.bob)
+        self._withdraw(world.bob)
         write(world.alice)
         with self._open(folder) as alone:
             write(alone.alice)
             assert _shape(world.alice) == _shape(alone.alice)
 
+    def _withdraw(self, ledger: Ledger) -> None:
+        """Make a member's records private; oldest first, so that successors stay in sight."""
+        for entry in reversed(list(every(ledger.trail))):
+            if entry.op in ("decision_create", "entity_create"):
+                for record in ledger.chain(entry.id) if entry.entity == "decision" else [entry]:
+                    ledger.move(record.id, "private")
 
-def _withdraw(ledger: Ledger) -> None:
-    """Make all of a member's records private; oldest first, so that successors stay in sight."""
-    for entry in reversed(list(every(ledger.trail))):
-        if entry.op in ("decision_create", "entity_create"):
-            for record in ledger.chain(entry.id) if entry.entity == "decision" else [entry]:
-                ledger.move(record.id, "private")
+
+def without_ids(text: str) -> str:
+    """Blank the ids, times, digests and versions, which differ between two runs of the same writes."""
+    return _VARIES.sub("…", text)
 
 
 def _shape(ledger: Ledger) -> list[str]:
     lists: list[Any] = [ledger.decisions, ledger.entities, ledger.links]
-    return sorted(_VARIES.sub("…", item.model_dump_json()) for it in lists for item in every(it))
+    return sorted(without_ids(item.model_dump_json()) for it in lists for item in every(it))
 
 
 def _check_described(offerings: Sequence[Offering]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from decisis.plugin import Command, hookimpl
 
 if TYPE_CHECKING:
-    from decisis.plugin import Report
+    from decisis.plugin import Panel, Report
 
 
 @hookimpl
@@ -27,3 +27,11 @@ def register_reports() -> "list[Report]":
         Report("alternatives", alternatives, wording.alternatives),
         Report("exceptions", exceptions, wording.exceptions),
     ]
+
+
+@hookimpl
+def register_panels() -> list["Panel"]:
+    from decisis.plugin import Panel
+    from decisis_plugins.briefing.panel import fallen_evidence
+
+    return [Panel("fallen-evidence", fallen_evidence)]

@@ -11,6 +11,8 @@ from decisis import Decision, Entity, Link
 from decisis.plugin import Ledger, Model
 from decisis_plugins.briefing.fetching import Mention, among, latest, links, records
 
+_FELLING = ["debunks", "supersedes"]
+
 
 class Fallen(Mention):
     """A piece of evidence that no longer stands."""
@@ -29,24 +31,32 @@ class Undermined(Model):
 
 def undermined(ledger: Ledger) -> list[Undermined]:
     """The most recently undermined first."""
-    blows = defaultdict(list)
-    for link in latest(ledger.links, relation=["debunks", "supersedes"]):
-        blows[link.target].append(link)
-    suspects = [*blows, *(entity.id for entity in latest(ledger.entities, status="debunked"))]
+    suspects = [link.target for link in latest(ledger.links, relation=_FELLING)]
+    suspects += (entity.id for entity in latest(ledger.entities, status="debunked"))
     cited = links(ledger, "target", suspects, "derived_from")
     in_force = among(ledger.decisions, "ids", (link.source for link in cited), status="accepted")
     decisions = {decision.id: decision for decision in in_force}
     pairs = sorted({(link.source, link.target) for link in cited if link.source in decisions})
-    evidence = {target for _, target in pairs}
-    known = records(ledger, evidence | {link.source for id_ in evidence for link in blows[id_]})
-    falls = {id_: list(_falls(ledger, known[id_], blows[id_], known)) for id_ in evidence}
+    falls = first_falls(ledger, [target for _, target in pairs])
     lost = defaultdict(list)
     for decision, piece in pairs:
-        first = min(falls[piece], key=lambda fall: fall.at, default=None)
+        first = falls.get(piece)
         if first and first.by != decision and _last_weighed(decisions[decision]) <= first.at:
             lost[decision].append(first)
     found = [Undermined(decision=decisions[id_], evidence=fallen) for id_, fallen in lost.items()]
     return sorted(found, key=lambda item: max(fall.at for fall in item.evidence), reverse=True)
+
+
+def first_falls(ledger: Ledger, evidence: list[str]) -> dict[str, Fallen]:
+    """Return when and how each of these records first fell, for those that have."""
+    blows = defaultdict(list)
+    for link in among(ledger.links, "target", evidence, relation=_FELLING):
+        blows[link.target].append(link)
+    known = records(ledger, {*evidence, *(link.source for by in blows.values() for link in by)})
+    falls = {
+        id_: list(_falls(ledger, known[id_], blows[id_], known)) for id_ in dict.fromkeys(evidence)
+    }
+    return {id_: min(found, key=lambda fall: fall.at) for id_, found in falls.items() if found}
 
 
 def _falls(

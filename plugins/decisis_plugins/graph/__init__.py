@@ -1,6 +1,13 @@
 """Order, influence, clusters and chains of reasoning, in the graph that you can see."""
 
-from decisis.plugin import Algorithm, hookimpl
+from decisis.plugin import Algorithm, Panel, hookimpl
+
+
+@hookimpl
+def register_panels() -> list[Panel]:
+    from decisis_plugins.graph.panel import what_rests_on_this
+
+    return [Panel("what-rests-on-this", what_rests_on_this)]
 
 
 @hookimpl

@@ -18,6 +18,8 @@ from decisis.model.vocabulary import DecisionType, EntityType, Relation
 from decisis.plugin.actions import Action, Algorithm, Event, Report
 from decisis.plugin.host import Plugin
 from decisis.plugin.importers import Importer
+from decisis.plugin.panels import Panel
+from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
 
 
@@ -51,10 +53,10 @@ def configure_plugin(work: UnitOfWork, request: Configure) -> PluginInfo:
     if request.settings:
         settings, replaced_a_secret = _change_settings(work, plugin, request.settings)
     enabled = before.enabled if request.enabled is None else request.enabled
-    choice = PluginChoice(enabled=enabled, settings=settings)
+    guards = before.guards if plugin.error else bool(plugin.offers(Rule))
+    choice = PluginChoice(enabled=enabled, settings=settings, guards=guards)
     if choice != before or replaced_a_secret:
         work.append(ConfigurePlugin(entity="plugin", id=plugin.name, choice=choice))
-        work.reader.plugin_choices[plugin.name] = choice.model_dump()
     return _describe(work, plugin)
 
 
@@ -115,6 +117,8 @@ def _describe(work: UnitOfWork, plugin: Plugin) -> PluginInfo:
         events=_offerings(plugin, Event),
         reports=_offerings(plugin, Report),
         algorithms=_offerings(plugin, Algorithm),
+        rules=list(plugin.offers(Rule)),
+        panels=list(plugin.offers(Panel)),
         importers=list(plugin.offers(Importer)),
         search_backends=list(plugin.offers(SearchBackend)),
     )

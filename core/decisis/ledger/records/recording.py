@@ -122,7 +122,10 @@ def _differences(
         return sorted(n for n in compared if sent.get(n) != version.get(n))
 
     now = work.reader.decisions([earlier])[0].model_dump(mode="json", exclude_defaults=True)
-    return against(now) and against(audit.creation(work.reader, earlier).data)
+    if not against(now):
+        return []
+    first = audit.creation(work.reader, earlier).data
+    return against(first | {"status": first.get("held", first["status"])})
 
 
 def _status(work: UnitOfWork, draft: DecisionDraft) -> tuple[Status, bool]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
 from decisis.model.base import did_you_mean, parse, quoted
 from decisis.model.errors import DecisisError, Invalid, NotFound
 from decisis.model.orgs import PluginChoice
+from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import (
     CORE_TERMS,
     DECISION,
@@ -19,10 +20,19 @@ from decisis.model.vocabulary import (
     Relation,
 )
 from decisis.plugin.host import Host, Plugin
+from decisis.plugin.rules import Rule
 
 T = TypeVar("T")
 _CORE: dict[tuple[type, str], Any] = {(type(term), term.name): term for term in CORE_TERMS}
 _NOUNS = {EntityType: "entity type", DecisionType: "decision type", Relation: "relation"}
+
+
+class ActiveRule(NamedTuple):
+    """A rule of a plugin that is on, and the keyword arguments to call it with."""
+
+    plugin: str
+    rule: Rule
+    keywords: dict[str, Any]
 
 
 class Registry:
@@ -45,6 +55,8 @@ class Registry:
         for plugin in self._host.plugins:
             if plugin.name == name:
                 return plugin
+        if self._choices.get(name, {}).get("guards"):  # so that an admin can switch it off
+            return Plugin(name, error="it is not installed")
         known = (plugin.name for plugin in self._host.plugins)
         raise NotFound(f"there is no plugin {quoted(name)}; {did_you_mean(name, known)}")
 
@@ -61,6 +73,47 @@ class Registry:
         if source and plugins[0].error:
             raise NotFound(f"the plugin {source} did not load; `decisis plugins` says why")
         return self._find(kind, name, NotFound, plugins)
+
+    def rules_on(self, operation: ops.Operation) -> list[ActiveRule]:
+        """Return the rules that must see an operation, or refuse if one of them is missing.
+
+        None sees a switch, an account or its own plugin's settings, so none can lock an admin out.
+        """
+        if isinstance(operation, ops.RecordOperation):
+            return self._rules
+        if isinstance(operation, ops.ConfigurePlugin):
+            before = self._choices.get(operation.id, {}).get("settings", {})
+            if operation.choice.settings != before:
+                return self._find_rules(without=operation.id)
+        return []
+
+    @property
+    def enabled(self) -> list[Plugin]:
+        return list(filter(self._is_on, self._host.plugins))
+
+    @cached_property
+    def _rules(self) -> list[ActiveRule]:
+        return self._find_rules()
+
+    def _find_rules(self, without: str | None = None) -> list[ActiveRule]:
+        guards = {plugin.name: plugin for plugin in self._host.guards}
+        for name, choice in self._choices.items():
+            if choice.get("guards") and name not in guards and choice["enabled"]:
+                guards[name] = self.plugin(name)
+        rules = []
+        for plugin in guards.values():
+            if plugin.name == without or not self._is_on(plugin):
+                continue
+            if plugin.error:
+                raise DecisisError(
+                    f"the plugin {plugin.name} guards this org's writes, and did not load "
+                    f"({plugin.error}); have it mended, or an admin can run: "
+                    f"decisis plugins disable {plugin.name}"
+                )
+            for rule in plugin.offers(Rule).values():
+                keywords = {"settings": self.settings(plugin)} if rule.wants_settings else {}
+                rules.append(ActiveRule(plugin.name, rule, keywords))
+        return rules
 
     @cached_property
     def entity_types(self) -> dict[str, EntityType]:

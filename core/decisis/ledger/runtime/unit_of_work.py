@@ -1,16 +1,17 @@
 """What a use case is, and what it is given: one transaction, on behalf of one viewer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, Protocol, TypeVar, get_type_hints
 
 from pydantic import BaseModel
 
-from decisis.ledger.runtime.credentials import refuse_credentials
 from decisis.ledger.runtime.references import References
 from decisis.ledger.runtime.registry import Registry
+from decisis.ledger.runtime.rules import apply_rules
 from decisis.ledger.runtime.secret_settings import SecretSettings
 from decisis.model.base import Model
 from decisis.model.errors import Forbidden
@@ -77,7 +78,7 @@ class UnitOfWork:
     @property
     def writer(self) -> Writer:
         if self._writer is None:
-            raise Forbidden("this ledger only reads: a report cannot write")
+            raise Forbidden("this ledger only reads: a rule, a panel or a report cannot write")
         return self._writer
 
     @property
@@ -88,23 +89,36 @@ class UnitOfWork:
     def session(self) -> str | None:
         return self.reader.open_session() if self.viewer.id else None
 
-    def screen(self, *operations: ops.Operation) -> None:
-        """Refuse what must never reach the trail."""
-        if self.reader.settings.refuse_credentials:
-            refuse_credentials(operations)
+    def screen(self, *operations: ops.Operation) -> Sequence[ops.Operation]:
+        """Put operations to the plugins' rules. Return those to write, or raise a refusal."""
+        if self.viewer.id is None:  # the operator, who holds the database, or someone joining
+            return operations
+        service = self.service
+        return apply_rules(operations, self.registry, self.reader, self._ledger, service.monitor)
+
+    @cached_property
+    def _ledger(self) -> object:
+        """The ledger that rules are given: it shares this work's caches, and cannot write."""
+        view = copy(self)
+        view._writer = None
+        return self.service.bind(view)
 
     def append(self, *operations: ops.Operation) -> None:
         """Apply the operations and put them on the trail: all of them or, if this raises, none."""
-        self.screen(*operations)
-        self.writer.append(*operations, session=self.session)
-        for operation in operations:
+        writer = self.writer  # first, so that a rule which tries to write is not called again
+        allowed = self.screen(*operations)
+        writer.append(*allowed, session=self.session)
+        for operation in allowed:
             self.references.follow(operation)
             if isinstance(operation, ops.RecordOperation):
                 self.touched[operation.id] = None
             if isinstance(operation, ops.CreateDecision):
                 self.created.add(operation.id)
-            if operation.entity == SESSION.name:
-                vars(self).pop("session", None)
+            if isinstance(operation, ops.ConfigurePlugin):
+                self.reader.plugin_choices[operation.id] = operation.choice.model_dump()
+                self.registry = Registry(self.service.host, self.reader.plugin_choices)
+            if operation.entity == SESSION.name or isinstance(operation, ops.ConfigurePlugin):
+                self._forget_caches()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -125,8 +139,12 @@ class UnitOfWork:
             self.reader.plugin_choices = plugin_choices
             self.registry = Registry(self.service.host, plugin_choices)
             self.references = References(self.reader)
-            vars(self).pop("session", None)
+            self._forget_caches()
             raise
+
+    def _forget_caches(self) -> None:
+        for name in ("session", "_ledger"):
+            vars(self).pop(name, None)
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,8 @@ class CreateDecision(RecordOperation):
     audience: Audience
     status: Status
     automatic: bool
+    held: Status | None = Field(None, exclude_if=lambda held: held is None)
+    """The status that was asked for, when a plugin's rule made it a proposal instead."""
     refs: list[Ref]
     data: DecisionData | None = None
     detail: DecisionDetail | None = None
@@ -174,6 +176,15 @@ class AcceptDecision(RecordOperation):
     op = "decision_accept"
     refs: list[Ref] | None = Field(None, exclude_if=lambda refs: refs is None)
     """What the approver saw that it supersedes. Format 1 has none, which means all of it."""
+    data: Note | None = None
+
+
+class ApproveDecision(RecordOperation):
+    """A person asked for a change of status, which a plugin's rule holds for more approvals."""
+
+    op = "decision_approve"
+    entity: Literal["decision"]
+    to: Literal["accept", "deprecate", "reinstate"]
     data: Note | None = None
 
 

@@ -8,7 +8,13 @@ from sqlalchemy import select
 from decisis.model.queries import Page, TrailQuery
 from decisis.model.scopes import Viewer, scope_of
 from decisis.model.trail.entries import AuditEntry
-from decisis.model.trail.operations import DecisionDetail, DropDetail, Operation
+from decisis.model.trail.operations import (
+    CreateDecision,
+    CreateEntity,
+    DecisionDetail,
+    DropDetail,
+    Operation,
+)
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import AnyRow
 from decisis.store.read import mapping, timeline
@@ -59,15 +65,25 @@ def _shown(reader: Reader, rows: Sequence[AnyRow]) -> list[AuditEntry]:
             op=row.op,
             entity=row.entity,
             id=row.id,
-            data=_content(row, reader.viewer, visible),
+            data=_content(
+                (row.data or {}) | (row.detail or {}) | row.frame, reader.viewer, visible
+            ),
         )
         for row in rows
     ]
 
 
-def _content(row: AnyRow, viewer: Viewer, visible: Collection[str]) -> dict[str, Any]:
-    """An entry's parts in one object, in the names that a record has."""
-    content: dict[str, Any] = (row.data or {}) | (row.detail or {}) | row.frame
+def pending(operation: Operation, viewer: Viewer) -> dict[str, Any]:
+    """Return the `data` that the viewer's own operation will have, with a new record's defaults."""
+    is_new = isinstance(operation, CreateDecision | CreateEntity)
+    frame = operation.model_dump(mode="json", exclude_unset=not is_new)
+    del frame["entity"], frame["id"]
+    content = (frame.pop("data", None) or {}) | (frame.pop("detail", None) or {}) | frame
+    return _content(content, viewer, [target for *_, target in content.get("refs") or ()])
+
+
+def _content(content: dict[str, Any], viewer: Viewer, visible: Collection[str]) -> dict[str, Any]:
+    """Give an entry's merged parts the names that a record has, without its hidden references."""
     mapping.mention(content, [ref for ref in content.pop("refs", None) or () if ref[2] in visible])
     if "audience" in content:
         audience = content.pop("audience")  # a record may have come from a scope that is hidden

@@ -6,7 +6,8 @@ import string
 import pytest
 
 import decisis
-from decisis.ledger.runtime import credentials
+from decisis import testing
+from decisis_plugins.secret_scan.formats import FORMATS, credential_in
 from support.agents import over_http
 
 RANDOM = random.Random(8)
@@ -19,6 +20,10 @@ def noise(length, alphabet=string.ascii_letters + string.digits):
 
 def pem(edge, kind="RSA PRIVATE"):
     return f"-----{edge} {kind} KEY-----"
+
+
+def guid():
+    return "-".join(noise(length, HEX) for length in (8, 4, 4, 4, 12))
 
 
 GITHUB = "ghp_" + noise(36)
@@ -36,6 +41,14 @@ INVENTED = {
     "jwt": ".".join(["eyJ" + noise(30), "eyJ" + noise(60), noise(43)]),
     "private-key": f"{pem('BEGIN')}\n{noise(64)}\n{noise(64)}",
     "decisis-token": "dcs_acme_" + noise(48, HEX),
+    "webhook-secret": "whsec_" + noise(32),
+    "google-oauth-secret": "GOCSPX-" + noise(28),
+    "docker-token": "dckr_" + "pat_" + noise(27),
+    "vault-token": "hvs." + noise(89) + "7",
+    "teams-webhook": f"https://acme.webhook.office.com/webhookb2/{guid()}@{guid()}"
+    f"/IncomingWebhook/{noise(32, HEX)}/{guid()}",
+    "slack-webhook": f"https://hooks.slack.com/services/T{noise(8)}/B{noise(10)}/{noise(24)}",
+    "password-in-url": f"postgresql+psycopg://orders:{noise(9)}@db.example.com/orders",
 }
 ORDINARY = [
     f"Fixed in {noise(40, HEX)}; the image is sha256:{noise(64, HEX)}.",
@@ -49,6 +62,10 @@ ORDINARY = [
     "Tokens look like ghp_" + "x" * 36 + " or glpat-" + "your-token-goes-here-1.",
     "AKIA" + "IOSFODNN7" + "EXAMPLE is the key in the manual.",
     f"![](data:image/png;base64,{noise(400)}/EAA" + f"A{noise(40)}+{noise(400)}==)",
+    "The route ends in s.handleOAuth2CallbackFlow(ctx), or hvs.handleOAuthCallbackFlowAgain().",
+    "Set redis://:${REDIS_PASSWORD}@cache, amqp://guest:guest@mq and https://ci:<token>@git/a.",
+    "Clone ssh://git@example.com:22/a, or write to https://example.com:8443/@ann or ann@b.org.",
+    "Secrets start with whsec_, GOCSPX-, dckr_pat_ or sk-ant-oat01-, in ASIAPACIFICSOUTHEAST.",
     "We call s.getAuthenticationFactory() in AbstractSingletonProxyFactoryBean.",
 ]
 
@@ -120,7 +137,39 @@ def test_the_command_line_an_import_and_mcp_refuse_too_until_the_org_says_otherw
         assert agent.call("record_decision", **draft)["status"] == "proposed"
 
 
-def test_each_of_the_librarys_patterns_can_be_used():
-    rules = [rule for _, rule in credentials._rules()]
-    assert len(rules) > 100
-    assert not any(credentials._finds(rule, "Nothing-of-the-kind-1") for rule in rules)
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("anthropic-api-key", "sk-ant-" + "oat01-" + noise(95)),
+        ("password-in-url", f"redis://:{noise(6)}@db"),
+        ("github-pat", f"https://example.com/?next=%2Fa%3Ft%3D{GITHUB}"),
+        (
+            "teams-webhook",
+            "https://a.logic.azure.com/workflows/1/triggers/manual/paths/invoke?sig=" + noise(43),
+        ),
+    ],
+    ids=range(4),
+)
+def test_other_spellings_are_found(kind, text):
+    assert credential_in(text.encode()) == kind
+
+
+@pytest.mark.parametrize(("kind", "keyword", "pattern"), FORMATS, ids=range(len(FORMATS)))
+def test_each_pattern_holds_its_keyword_and_its_keyword_alone_is_harmless(kind, keyword, pattern):
+    letters = pattern.replace("\\", "")
+    assert keyword.strip("/") in letters
+    assert (
+        credential_in(f"{keyword} is how a token-of-this-particular-kind starts".encode()) is None
+    )
+
+
+def test_a_plugins_settings_are_checked(site):
+    with pytest.raises(decisis.Invalid, match="holds a credential"):
+        site.open().configure_plugin("approvals", settings={"rules": [{"paths": [GITHUB]}]})
+
+
+class TestTheRule(testing.RuleContract):
+    plugin = "secret_scan"
+
+    def violate(self, ledger):
+        return ledger.record(question="Which key?", because=GITHUB)

@@ -1,0 +1,113 @@
+"""The rule that enforces the org's approval rules on every write to a decision."""
+
+from typing import Any, Literal
+
+from decisis import Decision, Forbidden
+from decisis.plugin import Act, Ledger
+from decisis_plugins.approvals import counting
+from decisis_plugins.approvals.settings import SELECTED_BY, ApprovalRule, Settings
+
+_ACTIONS = {f"decision_{action}": action for action in ("accept", "deprecate", "reinstate")}
+# Any other operation counts as an edit, so that one added later is guarded from the start.
+_HARMLESS = ("decision_reject", "decision_assess", "decision_unassess", "detail_drop", "rekey")
+_NOT_THE_RULING = {"outcome_summary", "review_by", "source", "imported"}
+_HAS_DISPLACED = ("accepted", "deprecated", "superseded")
+
+
+def require_approvals(ledger: Ledger, act: Act, settings: Settings) -> Literal["hold"] | None:
+    """Hold a decision until enough people approve it, and refuse the ways round that."""
+    if not settings.rules or act.entity != "decision" or act.op in _HARMLESS:
+        return None
+    created = {other.id: other for other in act.group if other.op == "decision_create"}
+    if act.id in created:
+        can_wait = act.op == "decision_create" or act.op in _ACTIONS
+        return "hold" if can_wait and _is_governed(ledger, created[act.id], settings) else None
+    if act.data.get("relation") == "supersedes" and act.data["target"] in created:
+        return None  # an import's new version of a superseded decision keeps its successor
+    decision = ledger.decision(act.id)
+    if act.op in _ACTIONS and not act.data.get("imported"):
+        return None if _completes_approval(ledger, act, decision, settings) else "hold"
+    _check_edit(ledger, act, decision, settings)
+    return None
+
+
+def _is_governed(ledger: Ledger, creation: Act, settings: Settings) -> bool:
+    """Return whether a new decision would be a ruling under a rule, or would overturn one."""
+    fields = creation.data
+    decisions = list(counting.in_force(ledger, fields.get("supersedes", ())))
+    accepts = (a.op == "decision_accept" and a.id == creation.id for a in creation.group)
+    if fields["status"] == "accepted" or any(accepts):
+        decisions += [fields, _after(creation, fields)]
+    return bool(settings.selecting(decisions))
+
+
+def _completes_approval(ledger: Ledger, act: Act, decision: Decision, settings: Settings) -> bool:
+    """Return whether the rules are met with the caller's approval. Refuse one that cannot count."""
+    action = _ACTIONS[act.op]
+    if action == "reinstate" and act.data["status"] != "accepted":
+        return True  # it does not come into force, as when a rejected one is a proposal again
+    rules = settings.selecting(counting.at_stake(ledger, decision, action))
+    if not rules:
+        return True
+    members, approvers = ledger.admin.members(), counting.approvers(ledger, decision.id, action)
+    needs = counting.requirements(rules, members, decision, [*approvers, act.actor])
+    unmet = [need.rule for need in needs if need.missing]
+    caller = next(member for member in members if member.name == act.actor)
+    if unmet and not any(rule.counts(caller, decision) for rule in rules):
+        raise Forbidden(f"to {action} {decision.id} takes {unmet[0]}; ask someone who counts")
+    return not unmet
+
+
+def _check_edit(ledger: Ledger, act: Act, decision: Decision, settings: Settings) -> None:
+    """Refuse an edit that gets round a rule, unless the caller's approval alone would meet it."""
+    data = act.data
+    if (
+        counting.is_private_link(act.op, data)
+        or (act.op == "decision_amend" and _NOT_THE_RULING.issuperset(data))
+        or (act.op == "decision_confirm" and not data.get("expires_at"))
+    ):
+        return
+    before, after = vars(decision), _after(act, vars(decision))
+    guarded: list[dict[str, Any]] = []
+    if decision.status == "accepted" or act.op in _ACTIONS:
+        guarded += [before, after]
+    is_link = act.op == "link" and data["relation"] == "supersedes"
+    if act.op in _ACTIONS or (is_link and decision.status in _HAS_DISPLACED):
+        links = (other.data for other in act.group if other.op == "link" and other.id == act.id)
+        targets = [link["target"] for link in links if link["relation"] == "supersedes"]
+        guarded += counting.in_force(ledger, [*decision.supersedes, *targets])
+    if rule := _unmet_alone(ledger, act, decision, settings.selecting(guarded)):
+        raise Forbidden(f"that would change a ruling that takes {rule}; {_remedy(act, decision)}")
+    left = [rule for rule in settings.selecting([before]) if not rule.selects(after)]
+    if rule := _unmet_alone(ledger, act, decision, left):
+        raise Forbidden(
+            f"that would take {decision.id} out of a rule that asks for {rule}; "
+            "record another decision instead"
+        )
+
+
+def _after(act: Act, fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a decision's fields as they will be once the act's whole group is written."""
+    for other in act.group:
+        if other.id == act.id and other.op not in ("link", "unlink"):
+            fields = fields | {name: v for name, v in other.data.items() if name in SELECTED_BY}
+    return fields
+
+
+def _unmet_alone(
+    ledger: Ledger, act: Act, decision: Decision, rules: list[ApprovalRule]
+) -> ApprovalRule | None:
+    """Return a rule that the caller's approval alone does not meet. An agent's meets none."""
+    if not rules:
+        return None
+    alone = [] if act.agent else [act.actor]
+    needs = counting.requirements(rules, ledger.admin.members(), decision, alone)
+    return next((need.rule for need in needs if need.missing), None)
+
+
+def _remedy(act: Act, decision: Decision) -> str:
+    if act.op in _ACTIONS:
+        return f"each approver must run: decisis {_ACTIONS[act.op]} {decision.id}"
+    if act.op == "erase":
+        return "have it deprecated first, or ask the operator to erase it"
+    return "propose a decision that supersedes it"

@@ -1,0 +1,63 @@
+"""An org's approval rules, and which decisions and people each one applies to."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import Field
+
+from decisis import Decision, Member
+from decisis.plugin import Category, Key, Model, Scope, globs_overlap
+
+SELECTED_BY = {"category", "tags", "paths", "scope"}
+
+
+class ApprovalRule(Model):
+    """Who must approve the decisions that match all of `category`, `tags`, `paths` and `scope`."""
+
+    category: Category | None = None
+    tags: list[Key] = Field([], description="It has any of these tags, in any letter case.")
+    paths: list[Key] = Field([], description="It may govern a file that one of these globs names.")
+    scope: Scope | None = Field(None, description="By default, every scope but private.")
+    approvals: int = Field(1, ge=1, le=100, description="How many people must approve.")
+    team: Key | None = Field(None, description="Only this team's members count.")
+    allow_author: bool = Field(False, description="The decision's own author counts.")
+
+    def selects(self, fields: Mapping[str, Any]) -> bool:
+        """Return whether a decision with these fields falls under the rule."""
+        tags = {tag.casefold() for tag in fields["tags"] or ()}
+        paths = ((ours, theirs) for ours in self.paths for theirs in fields["paths"] or ())
+        return (
+            self.category in (None, fields["category"])
+            # Nobody else can see a private decision, so nobody could approve it.
+            and (fields["scope"] == self.scope if self.scope else fields["scope"] != "private")
+            and (not self.tags or any(tag.casefold() in tags for tag in self.tags))
+            and (not self.paths or any(globs_overlap(*pair) for pair in paths))
+        )
+
+    def counts(self, member: Member, decision: Decision) -> bool:
+        """Return whether this member's approval of the decision counts toward the rule."""
+        is_author = member.name == decision.author
+        kind, _, team = decision.scope.partition(":")
+        can_see = is_author if kind == "private" else not team or team in member.teams
+        return (
+            can_see
+            and member.role != "reader"
+            and (self.allow_author or not is_author)
+            and (self.team is None or self.team.removeprefix("team:") in member.teams)
+        )
+
+    def __str__(self) -> str:
+        people = f"{self.approvals} approval{'s' * (self.approvals > 1)}"
+        team = f" from the team {self.team.removeprefix('team:')}" if self.team else ""
+        return people + team + ("" if self.allow_author else ", not counting its author")
+
+
+class Settings(Model):
+    rules: list[ApprovalRule] = Field(
+        [], max_length=100, description="A decision must meet every rule that it falls under."
+    )
+
+    def selecting(self, candidates: Iterable[Mapping[str, Any]]) -> list[ApprovalRule]:
+        """Return the rules that any of these decisions falls under."""
+        decisions = list(candidates)
+        return [rule for rule in self.rules if any(map(rule.selects, decisions))]
