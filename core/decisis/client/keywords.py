@@ -174,6 +174,7 @@ class _RecordFilters(TypedDict, total=False):
 class _DecisionFilters(_RecordFilters, total=False):
     as_of: When | None
     due: bool
+    assessment_due: bool
     category: OneOrMore
     subject: str | None
     session: str | None
@@ -200,10 +201,13 @@ class LinkFilters(_Paging, total=False):
     source: OneOrMore
     target: OneOrMore
     relation: OneOrMore
+    source_status: OneOrMore
+    target_status: OneOrMore
 
 
 class TrailFilters(_Paging, total=False):
     record: str | None
+    op: OneOrMore
     order: Literal["newest", "oldest"]
 
 

@@ -61,11 +61,16 @@ class DecisionFilter(RecordFilter):
     due: bool = Field(
         False, description="Only those in force with a review due or an exception expired."
     )
+    assessment_due: bool = Field(
+        False, description="Only those in force for 30 days that nobody has assessed."
+    )
     subject: Reference | None = None
     session: Reference | None = None
     option: Text | None = Field(None, description="It weighed this option, in any letter case.")
     path: Several[Key] = Field([], description="It governs any of these files, or folders/.")
-    has: Several[Literal["exception", "inputs", "policies", "assessments"]] = []
+    has: Several[
+        Literal["exception", "inputs", "policies", "assessments", "evidence", "rejected"]
+    ] = Field([], description="It has all of these. `rejected` is an option that was not chosen.")
     where: Annotated[DecisionWhere, _OneOrMore] = Field(
         [], description="Conditions such as inputs.training_load.acwr>1.3, all true."
     )
@@ -91,12 +96,15 @@ class LinkQuery(Paged):
     source: Several[Reference] = []
     target: Several[Reference] = []
     relation: Several[Word] = []
+    source_status: Several[Word] = Field([], description="Its source is in any of these statuses.")
+    target_status: Several[Word] = Field([], description="Its target is in any of these statuses.")
 
 
 class TrailQuery(Paged):
     """Which part of the audit view to list."""
 
     record: Reference | None = Field(None, description="Only the history of this record.")
+    op: Several[Word] = Field([], description="Any of these operations, such as decision_accept.")
     order: Literal["newest", "oldest"] = Field(
         "newest",
         description="Oldest first follows the trail forward: each page that has items has a "

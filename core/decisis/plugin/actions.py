@@ -85,7 +85,8 @@ class Algorithm(Action):
     `relations` are followed unless the caller names others; none means all. `direction` says which
     way links are followed from the root, and `directions` makes exceptions by relation.
     `references` names further parameters that refer to records: they arrive as ids. `text` words
-    the result for a terminal.
+    the result for a terminal. With `open_work` and no root, the graph is every open entity, linked
+    or not, and only the links that touch an open record.
     """
 
     text: Callable[[Any], str] | None = None
@@ -93,5 +94,6 @@ class Algorithm(Action):
     direction: Direction = "both"
     directions: Mapping[str, Direction] = field(default_factory=dict, hash=False)
     references: tuple[str, ...] = ()
+    open_work: bool = False
 
     _parameters_base = GraphQuery

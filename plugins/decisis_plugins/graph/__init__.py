@@ -18,7 +18,7 @@ def register_algorithms() -> list[Algorithm]:
         Algorithm("neighborhood", regions.neighborhood, regions.Neighborhood.text),
         Algorithm("toposort", ordering.toposort, ordering.Order.text, ordering.RELATIONS),
         Algorithm("cycles", ordering.cycles, ordering.Cycles.text, ordering.RELATIONS),
-        Algorithm("ready", ordering.ready, ordering.Ready.text, ordering.RELATIONS),
+        Algorithm("ready", ordering.ready, ordering.Ready.text, ordering.RELATIONS, open_work=True),
         Algorithm(
             "explain",
             chains.explain,

@@ -34,7 +34,8 @@ def test_a_cycle_is_named(tangled_ferries):
 
 def test_ready_work_is_open_and_waits_for_nothing_open(ferries):
     ready = ferries.keys(ferries.ledger.graph("ready").result["items"])
-    assert set(ready) == {"refund-keys", "kiosk-keys", "switch-reports", "rotate"}
+    unlinked = {"fares-cache", "passes-shared", "refund-dupes", "vehicles-lock"}
+    assert set(ready) == {"refund-keys", "kiosk-keys", "switch-reports", "rotate"} | unlinked
 
 
 def test_work_is_not_ready_while_it_depends_on_a_proposal(ledger):
@@ -78,3 +79,15 @@ def test_a_very_long_cycle_gets_a_short_message():
     with pytest.raises(Conflict, match="…") as refusal:
         ordering.toposort(graph_of(ring), GraphQuery())
     assert len(str(refusal.value)) < 1_000
+
+
+def test_open_work_is_ready_though_it_has_no_links_and_finished_work_takes_no_room(team):
+    ledger = team.alice
+    done = [ledger.create_entity(type="task", title="Done", status="done").id for _ in range(3)]
+    ledger.link(done[0], "depends_on", done[1])
+    ledger.link(done[1], "depends_on", done[2])
+    alone = sorted(ledger.create_entity(type="task", title="Alone").id for _ in range(2))
+    for room, is_cut in ((2, False), (1, True)):
+        answer = ledger.graph("ready", max_nodes=room)
+        found = [item["id"] for item in answer.result["items"]]
+        assert (found, answer.truncated) == (alone[:room], is_cut)

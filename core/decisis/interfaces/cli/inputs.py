@@ -39,6 +39,9 @@ decision_filters = stacked(
     click.option("--as-of", metavar="DATE", help="With the statuses of the end of that day."),
     click.option("--due", flag_value=True, default=None, help="Due a review, or expired."),
     click.option("--category", multiple=True, help="In this category."),
+    click.option(
+        "--assessment-due", is_flag=True, default=None, help="30 days old, and unassessed."
+    ),
     click.option("--session", metavar="ID", help="Recorded during this session."),
     click.option("--option", metavar="LABEL", help="That weighed this option."),
     record_filters,

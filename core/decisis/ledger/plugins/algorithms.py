@@ -25,6 +25,8 @@ def run_algorithm(work: UnitOfWork, call: Invocation) -> GraphAnswer:
     subgraph = Subgraph(work.reader, query)
     if query.root:
         subgraph.spread(query.root, algorithm.direction, algorithm.directions)
+    elif algorithm.open_work:
+        subgraph.take_open(_open_statuses(work))
     else:
         subgraph.take_all()
     if asked and not subgraph.cut_by:
@@ -40,9 +42,14 @@ def run_algorithm(work: UnitOfWork, call: Invocation) -> GraphAnswer:
 
 def _nodes(work: UnitOfWork, subgraph: Subgraph) -> list[Node]:
     """In tie-break order: by type as the types declare, and then by id."""
-    types = work.registry.entity_types.values()
-    is_open = {(DECISION, "proposed"), *((t.name, status) for t in types for status in t.open)}
+    is_open = _open_statuses(work)
     by_type = defaultdict(list)
     for id_, type_, title, status in subgraph.nodes():
         by_type[type_].append(Node._make((id_, type_, title, status, (type_, status) in is_open)))
     return [node for t in sorted(by_type, key=work.registry.tie_break) for node in by_type[t]]
+
+
+def _open_statuses(work: UnitOfWork) -> set[tuple[str, str]]:
+    """Return each type with each status in which it calls for work."""
+    types = work.registry.entity_types.values()
+    return {(DECISION, "proposed"), *((t.name, status) for t in types for status in t.open)}

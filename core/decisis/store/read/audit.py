@@ -31,6 +31,8 @@ def entries(reader: Reader, query: TrailQuery) -> Page[AuditEntry]:
         displaced = [ts for (life,) in lives for _, ts in timeline.supersessions(life)]
         times = reader.fetch(select(ENTRIES.c.ts).where(ENTRIES.c.record == query.record))
         statement = statement.where(among(ENTRIES.c.ts, displaced + [ts for (ts,) in times]))
+    if query.op:
+        statement = statement.where(ENTRIES.c.op.in_(query.op))
     rows, cursor = page(reader, statement, [ENTRIES.c.ts], query, forward=query.order == "oldest")
     return Page[AuditEntry](items=_shown(reader, rows), next_cursor=cursor)
 

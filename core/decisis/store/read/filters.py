@@ -2,25 +2,41 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import product
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, and_, false, func, literal, not_, or_, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Text,
+    and_,
+    exists,
+    false,
+    func,
+    literal,
+    not_,
+    or_,
+    select,
+    union_all,
+)
 
 from decisis.model import globs, where
 from decisis.model.fields import stamp
 from decisis.model.queries import DecisionFilter, EntityQuery, RecordFilter
-from decisis.model.vocabulary import ABOUT, DECISION, DURING
+from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, DURING
 from decisis.store import lookups
 from decisis.store.db.dialects import JsonNumber, JsonPath, JsonSource, JsonString, among, json_at
 from decisis.store.db.rows import ORG
 from decisis.store.read import timeline
+from decisis.store.read.planning import is_dense, record_in, unindexed
 from decisis.store.read.reader import Reader
 from decisis.store.tables import marks, options
 from decisis.store.visibility import LINKS, RECORDS
 
 Condition = ColumnElement[bool]
+ASSESS_AFTER = timedelta(days=30)
+"""How long a decision takes to show how it turns out."""
 _record = RECORDS.c
 _COMPARE = {
     "=": operator.eq,
@@ -48,22 +64,27 @@ def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
             yield and_(_record.type == DECISION, _record.status.in_(statuses))
     if wanted.due:
         yield _lapsed(wanted.as_of or datetime.now(UTC))
+    if wanted.assessment_due:
+        yield _record.at <= stamp(datetime.now(UTC) - ASSESS_AFTER)
+        assessed = _marks(lookups.HAS, "assessments").where(marks.c.record == _record.id)
+        yield not_(or_(assessed.exists(), _record.erased))
     for relation, target in ((ABOUT, wanted.subject), (DURING, wanted.session)):
         if target:
             edges = (LINKS.c.target == target, LINKS.c.relation == relation)
-            yield _record.id.in_(select(LINKS.c.source).where(*edges))
+            yield record_in(reader, wanted, select(LINKS.c.source).where(*edges))
     if wanted.option:
         labelled = (options.c.org == ORG, options.c.label == lookups.folded(wanted.option))
-        yield _record.id.in_(select(options.c.decision).where(*labelled))
+        yield record_in(reader, wanted, select(options.c.decision).where(*labelled))
     for part in wanted.has:
-        yield _marked(marks.c.kind == lookups.HAS, marks.c.value == part)
+        yield _having(reader, wanted, part)
     if wanted.path:
         yield _governing(reader, wanted.path)
 
 
 def status_filters(wanted: DecisionFilter) -> list[Sequence[str]]:
     """Return the lists that a decision's status must be in."""
-    return [statuses for statuses in (wanted.status, ["accepted"] * wanted.due) if statuses]
+    in_force = ["accepted"] if wanted.due or wanted.assessment_due else []
+    return [statuses for statuses in (wanted.status, in_force) if statuses]
 
 
 def on_entities(
@@ -86,7 +107,10 @@ def _on_records(reader: Reader, wanted: RecordFilter, conditions: list[str]) -> 
     if wanted.key:
         yield _record.key == wanted.key
     if wanted.key_prefix:
-        yield _starts(_record.key, wanted.key_prefix)
+        dense = is_dense(
+            reader, wanted, select(_record.id).where(_starts(_record.key, wanted.key_prefix))
+        )
+        yield _starts(unindexed(_record.key) if dense else _record.key, wanted.key_prefix)
     if wanted.author:
         yield or_(_record.author == wanted.author, _record.agent == wanted.author)
     if wanted.scope:
@@ -96,19 +120,29 @@ def _on_records(reader: Reader, wanted: RecordFilter, conditions: list[str]) -> 
     if wanted.until:
         yield _record.at <= stamp(wanted.until)
     for tag in wanted.tag:
-        yield _marked(marks.c.kind == lookups.TAG, marks.c.value == lookups.folded(tag))
+        yield record_in(reader, wanted, _marks(lookups.TAG, lookups.folded(tag)))
     if wanted.linked:
         by = [LINKS.c.relation.in_(wanted.relation)] if wanted.relation else []
         sources = select(LINKS.c.source).where(LINKS.c.target == wanted.linked, *by)
         targets = select(LINKS.c.target).where(LINKS.c.source == wanted.linked, *by)
         ends = {"to": [sources], "from": [targets], None: [sources, targets]}[wanted.direction]
-        yield _record.id.in_(union_all(*ends))
+        yield record_in(reader, wanted, select(union_all(*ends).subquery()))
     for text in conditions:
         yield _holds(where.condition(text, where.DECISION_ROOTS + where.ENTITY_ROOTS))
 
 
-def _marked(*conditions: Condition) -> Condition:
-    return _record.id.in_(select(marks.c.record).where(marks.c.org == ORG, *conditions))
+def _marks(kind: str, value: str) -> Select[Any]:
+    marked = select(marks.c.record).where(marks.c.org == ORG)
+    return marked.where(marks.c.kind == kind, marks.c.value == value)
+
+
+def _having(reader: Reader, wanted: DecisionFilter, part: str) -> Condition:
+    if part == "evidence":  # by its links, since hidden evidence must not count
+        return exists().where(LINKS.c.source == _record.id, LINKS.c.relation == DERIVED_FROM)
+    if part == "rejected":
+        own = (options.c.org == ORG, options.c.decision == _record.id)
+        return exists().where(*own, not_(options.c.chosen))
+    return record_in(reader, wanted, _marks(lookups.HAS, part))
 
 
 def _lapsed(now: datetime) -> Condition:
@@ -118,7 +152,7 @@ def _lapsed(now: datetime) -> Condition:
     exception = and_(marks.c.kind == lookups.HAS, marks.c.value == "exception")
     marked = select(marks.c.record).where(marks.c.org == ORG)
     either = _record.id.in_(union_all(marked.where(review), marked.where(exception)))
-    return and_(either, or_(_marked(review), expiry < stamp(now)))
+    return and_(either, or_(_record.id.in_(marked.where(review)), expiry < stamp(now)))
 
 
 def _governing(reader: Reader, paths: list[str]) -> Condition:

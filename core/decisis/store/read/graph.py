@@ -1,11 +1,11 @@
 """Loading the part of the visible graph that a query asks for, and no more."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Integer, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Integer, Select, and_, bindparam, func, not_, or_, select
 
 from decisis.model.graph import TITLE_CHARACTERS, Bound, Direction, GraphQuery
 from decisis.model.vocabulary import DURING
@@ -47,6 +47,21 @@ class Subgraph:
         else:
             self._admit(edges, may_grow=True)
 
+    def take_open(self, statuses: Collection[tuple[str, str]]) -> None:
+        """Take the links that touch a record of these types and statuses, then such entities."""
+        record = RECORDS.c
+        is_open = or_(*(and_(record.type == t, record.status == s) for t, s in sorted(statuses)))
+        ends = (select(is_open).where(record.id == LINKS.c[end]) for end in ("source", "target"))
+        touching = or_(*(end.scalar_subquery() for end in ends))
+        self._admit(self._fetch(None, set(), None, only=touching), may_grow=True)
+        most = self._query.max_nodes
+        entities = select(record.id).where(is_open, not_(record.is_decision)).order_by(record.id)
+        for (id_,) in () if self.cut_by else self._reader.fetch(entities.limit(most + 1)):
+            if id_ not in self._ids and len(self._ids) == most:
+                self.cut_by = "max_nodes"
+                return
+            self._ids.add(id_)
+
     def spread(self, root: str, direction: Direction, directions: Mapping[str, Direction]) -> None:
         """Breadth first, so that a bound cuts off what is farthest."""
         self._ids, frontier, depth, met = {root}, [root], 0, set[Edge]()
@@ -66,7 +81,12 @@ class Subgraph:
         return self._reader.fetch_plain(_NODES, ids=self._ids)
 
     def _fetch(
-        self, end: str | None, against: set[str], along: set[str] | None, **parameters: Any
+        self,
+        end: str | None,
+        against: set[str],
+        along: set[str] | None,
+        only: ColumnElement[bool] | None = None,
+        **parameters: Any,
     ) -> list[Edge]:
         """Links by the query's relations: only those `along`, if given, and none `against`."""
         if asked := set(self._query.relations):
@@ -77,6 +97,8 @@ class Subgraph:
             links, parameters["relations"] = _links(end), along
         else:  # a session would tie together all that was done in it, so it must be asked for
             links = _links(end, but=frozenset({DURING, *against}))
+        if only is not None:
+            links = links.where(only)
         # A link may be there in several scopes. For DISTINCT, SQLite would sort all of the org's.
         enough = most = self._query.max_edges + 1
         while True:

@@ -12,6 +12,7 @@ from decisis.store.db.dialects import among
 from decisis.store.db.rows import AnyRow
 from decisis.store.read import filters, mapping, timeline
 from decisis.store.read.paging import page
+from decisis.store.read.planning import is_dense, unindexed
 from decisis.store.read.reader import LinkKey, Reader
 from decisis.store.visibility import LINKS, RECORDS
 
@@ -55,10 +56,18 @@ def entities(
 
 
 def links(reader: Reader, query: LinkQuery) -> Page[Link]:
-    statement = select(LINKS)
-    for name in ("source", "relation", "target"):
-        if wanted := getattr(query, name):
-            statement = statement.where(among(LINKS.c[name], wanted))
+    wanted = {name: getattr(query, name) for name in ("source", "relation", "target")}
+    given = [(LINKS.c[name], values) for name, values in wanted.items() if values]
+    conditions = [among(column, values) for column, values in given]
+    if (query.source or query.target) and is_dense(
+        reader, query, select(LINKS.c.source).where(*conditions)
+    ):
+        conditions = [among(unindexed(column), values) for column, values in given]
+    for end, statuses in (("source", query.source_status), ("target", query.target_status)):
+        if statuses:
+            status = select(RECORDS.c.status).where(RECORDS.c.id == LINKS.c[end])
+            conditions.append(status.scalar_subquery().in_(statuses))
+    statement = select(LINKS).where(*conditions)
     rows, cursor = page(reader, statement, _NEWEST_LINK, query)
     return Page[Link](items=[mapping.link(row) for row in rows], next_cursor=cursor)
 

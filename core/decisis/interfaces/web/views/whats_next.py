@@ -1,7 +1,5 @@
 """What's next: the approval inbox, the decisions that are due an assessment, and the briefing."""
 
-from datetime import UTC, datetime, timedelta
-
 from decisis.interfaces.web import titles
 from decisis.interfaces.web.context import Page, Redirect, RequestContext
 from decisis.interfaces.web.views.actions import offered
@@ -9,7 +7,6 @@ from decisis.model.errors import Invalid
 
 BRIEFING = "whats-next"
 INBOX, ASSESSED_AT_ONCE = 20, 3
-TIME_TO_TELL = timedelta(days=30)
 
 
 def show(visit: RequestContext) -> Page:
@@ -17,11 +14,10 @@ def show(visit: RequestContext) -> Page:
     visit.must_be_signed_in()
     ledger = visit.ledger
     inbox = ledger.decisions(status="proposed", limit=INBOX, **visit.query.given("cursor"))
-    settled = ledger.decisions(status="accepted", until=datetime.now(UTC) - TIME_TO_TELL, limit=20)
-    to_assess = [decision for decision in settled.items if not decision.assessments]
+    to_assess = ledger.decisions(assessment_due=True, limit=ASSESSED_AT_ONCE).items
     briefing = ledger.report(BRIEFING, limit=5) if BRIEFING in offered(visit, "reports") else {}
     replaced = (id_ for proposal in inbox.items for id_ in proposal.supersedes)
-    shown = {"inbox": inbox, "to_assess": to_assess[:ASSESSED_AT_ONCE], "briefing": briefing}
+    shown = {"inbox": inbox, "to_assess": to_assess, "briefing": briefing}
     shown |= {"records": titles.look_up(ledger, replaced)}
     return Page("agenda.html", shown | {"done": visit.query.one("done")})
 
