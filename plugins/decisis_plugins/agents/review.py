@@ -5,7 +5,7 @@ from collections import Counter
 
 import click
 
-from decisis import Conflict, Decision, Invalid, Ledger, NotFound, every
+from decisis import Conflict, Decision, Forbidden, Invalid, Ledger, NotFound, every
 from decisis.plugin import CommandLine, short_id
 from decisis_plugins.agents import bearing
 
@@ -51,10 +51,16 @@ def _rule_on(cli: CommandLine, ledger: Ledger, id_: str) -> str | None:
         return _rule_on(cli, ledger, id_)
     try:
         ruled = ledger.accept(id_) if key == "a" else ledger.reject(id_, note or None)
-    except (Conflict, Invalid, NotFound) as error:
+    except (Conflict, Forbidden, Invalid, NotFound) as error:
+        me = ledger.me()
+        if me.agent or not me.writable_scopes:  # no other proposal would fare better
+            raise
         cli.warn(f"Left waiting: {error}")
         return "proposed"
     cli.show_record(ruled, brief=True)
+    for panel in ledger.panels(id_) if ruled.status == "proposed" else ():
+        if panel.tone == "waiting":
+            cli.warn(panel.text)
     return ruled.status
 
 

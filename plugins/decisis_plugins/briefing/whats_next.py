@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from decisis import AuditEntry, Decision, Entity, Hit
+from decisis import AuditEntry, Decision, Entity, Hit, NotFound
 from decisis.plugin import Ledger, Model
 from decisis_plugins.briefing.exceptions import UNRESOLVED, Override, overrides
 from decisis_plugins.briefing.fetching import PAGE, Mention, among, links, records
@@ -17,6 +17,7 @@ _URGENCY = {"critical": -2, "high": -1, "low": 1}
 _DEEDS = {
     "decision_create": "recorded",
     "decision_accept": "accepted",
+    "decision_approve": "gave an approval",
     "decision_reject": "rejected",
     "decision_deprecate": "deprecated",
     "decision_reinstate": "reinstated",
@@ -54,9 +55,20 @@ class Activity(Mention):
     at: datetime
 
 
+class Awaited(Model):
+    """A decision that needs several approvals, and that yours would help."""
+
+    model_config = {"extra": "ignore"}
+
+    decision: Decision
+    to: str = Field(description="What you are asked to do: accept, deprecate or reinstate it.")
+    approved_by: list[str]
+
+
 class Briefing(Model):
     last_session: Entity | None = Field(description="The last to leave a summary, its `body`.")
     open: list[OpenItem] = Field(description="What can start, by priority; then what waits.")
+    waiting_for_you: list[Awaited] = Field(description="Under the org's approval rules.")
     proposed: list[Decision] = Field(description="Awaiting approval, newest first.")
     due: list[Decision] = Field(description="In force, with a review due or an exception expired.")
     exceptions: list[Override] = Field(description="The unresolved ones, those expired first.")
@@ -71,6 +83,7 @@ def whats_next(ledger: Ledger, query: Length) -> Briefing:
     entities, waiting = _open_work(ledger)
     sections: dict[str, list[Any]] = {
         "open": entities,
+        "waiting_for_you": _awaited(ledger, limit + 1),
         "proposed": ledger.decisions(status="proposed", limit=limit + 1).items,
         "due": ledger.decisions(due=True, limit=limit + 1).items,
         "exceptions": overrides(ledger, UNRESOLVED),
@@ -92,6 +105,14 @@ def whats_next(ledger: Ledger, query: Length) -> Briefing:
         recent=_recent(ledger, limit),
         more=[name for name, items in sections.items() if len(items) > limit],
     )
+
+
+def _awaited(ledger: Ledger, limit: int) -> list[Awaited]:
+    try:
+        items = ledger.report("approvals", mine=True, limit=limit)["items"]
+    except NotFound:  # its plugin is off, or not installed
+        return []
+    return [Awaited.model_validate(item) for item in items]
 
 
 def _open_work(ledger: Ledger) -> tuple[list[Entity], dict[str, list[Mention]]]:

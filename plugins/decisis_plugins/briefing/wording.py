@@ -9,7 +9,7 @@ from decisis import Decision
 from decisis_plugins.briefing.alternatives import Alternative, Alternatives, Evidence, Weighed
 from decisis_plugins.briefing.exceptions import ByPolicy, Overridden, Override
 from decisis_plugins.briefing.undermined import Undermined
-from decisis_plugins.briefing.whats_next import Activity, Briefing, OpenItem
+from decisis_plugins.briefing.whats_next import Activity, Awaited, Briefing, OpenItem
 
 _RECENT = 5
 _NOTHING_YET = """Nothing calls for work.
@@ -20,9 +20,12 @@ Add a task with: decisis capture tasks add TITLE"""
 def briefing(report: Briefing) -> str:
     expired = {override.decision.id for override in report.exceptions if override.expired}
     due = [decision for decision in report.due if decision.id not in expired]  # each is shown once
+    yours = {item.decision.id for item in report.waiting_for_you}
+    proposed = [decision for decision in report.proposed if decision.id not in yours]
     sections = {
         "open": ("Open", _spaced(map(_open_item, report.open))),
-        "proposed": ("Awaiting approval (decisis accept ID)", map(_proposal, report.proposed)),
+        "waiting_for_you": ("Waiting for you", map(_awaited, report.waiting_for_you)),
+        "proposed": ("Awaiting approval (decisis accept ID)", map(_proposal, proposed)),
         "due": ("Due a review (decisis confirm ID --review-by 6m)", map(_due, due)),
         "exceptions": ("Exceptions", map(_override, report.exceptions)),
         "undermined": ("Resting on fallen evidence", map(_undermined, report.undermined)),
@@ -79,6 +82,12 @@ def _proposal(decision: Decision) -> Iterator[str]:
     yield _record(decision.id, decision.question, 2, _by(decision.author, decision.agent))
     answer = f"{decision.chosen}: {decision.because}" if decision.chosen else decision.because
     yield _line(f"→ {answer}", 16)
+
+
+def _awaited(item: Awaited) -> Iterator[str]:
+    yield from _proposal(item.decision)
+    so_far = f"approved by {', '.join(item.approved_by)}; " if item.approved_by else ""
+    yield _line(f"{so_far}run: decisis {item.to} {_short(item.decision.id)}", 16)
 
 
 def _due(decision: Decision) -> Iterator[str]:

@@ -104,9 +104,24 @@ def test_an_entity_shows_what_was_decided_about_it_and_what_rests_on_it(team, vi
     finding = team.alice.create_entity(type="finding", title="Redis lost events")
     team.alice.record(question="Is it true?", because="Logs.", subject=finding.id)
     team.alice.record(**DRAFT, evidence=[finding.id])
-    about, resting = words(visitor("bob").show(f"/entities/{finding.id}")).split("What rests on it")
+    about, resting = words(visitor("bob").show(f"/entities/{finding.id}")).split(
+        "What rests on this"
+    )
     assert ("Is it true?" in about, "Which queue?" in about) == (True, False)
     assert resting.startswith(" Which queue?")
+
+
+def test_a_page_warns_of_debunked_evidence_and_says_who_must_still_approve(team, visitor):
+    finding, rerun = (team.alice.create_entity(type="finding", title=t) for t in ("<i>Old", "New"))
+    team.alice.link(rerun.id, "debunks", finding.id)
+    team.carol.configure_plugin("approvals", settings={"rules": [{"approvals": 2}]})
+    made = team.alice.record(**DRAFT, evidence=[finding.id])
+    team.bob.accept(made.id)
+    above, below = words(visitor("bob").show(f"/decisions/{made.id}")).split("Because", 1)
+    assert "This evidence was debunked. The decision cites it" in above
+    assert "<i>Old finding debunked on" in above
+    assert "Approved by bob. Needs 1 more approval to accept it, from: carol." in above
+    assert "bob approved it" in below
 
 
 def test_links_that_are_too_many_to_draw_are_listed(team, visitor):

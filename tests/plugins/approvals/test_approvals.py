@@ -1,5 +1,7 @@
 """Approvals accumulate, are bound to what was read, and cannot be got round."""
 
+import json
+
 import pytest
 
 from decisis import DecisionDraft, Forbidden, testing
@@ -103,6 +105,7 @@ def test_someone_outside_the_team_is_told_who_counts(world):
         lambda ledger, id_: ledger.amend(id_, because="It is cheap."),
         lambda ledger, id_: ledger.link(id_, "supersedes", ledger.record(**WORDS).id),
         lambda ledger, id_: ledger.move(id_, "public"),
+        lambda ledger, id_: ledger.correct(id_, question="Which bus?"),
     ],
 )
 def test_an_edit_voids_the_approvals(world, edit):
@@ -159,6 +162,7 @@ def test_an_import_cannot_accept_or_rewrite(world):
         lambda ledger, id_: ledger.unlink(id_, "derived_from", "https://example.com/a"),
         lambda ledger, id_: ledger.move(id_, "private"),
         lambda ledger, id_: ledger.erase(id_),
+        lambda ledger, id_: ledger.correct(id_, question="Which bus?"),
         lambda ledger, id_: ledger.deprecate(id_),
         lambda ledger, id_: ledger.link(ledger.record(**WORDS).id, "supersedes", id_),
         lambda ledger, id_: ledger.link(
@@ -209,6 +213,70 @@ def test_deprecating_takes_the_same_approvals(world, ruling):
     [waiting] = world.admin.report("approvals", mine=True)["items"]
     assert (waiting["to"], waiting["approved_by"]) == ("deprecate", ["bob"])
     assert world.admin.deprecate(ruling.id).status == "deprecated"
+
+
+@pytest.mark.parametrize("was_governed", [True, False])
+def test_undoing_a_supersession_takes_the_approvals_of_either_side(world, ruling, was_governed):
+    old = ruling if was_governed else world.alice.record(**WORDS)
+    tags = ["other"] if was_governed else ["security"]
+    approve(world, world.alice.record(**WORDS, tags=tags, supersedes=[old.id]))
+    with pytest.raises(Forbidden, match="to reinstate"):
+        world.alice.reinstate(old.id, "I liked it.")
+    assert world.bob.reinstate(old.id, "It was right.").status == "superseded"
+    assert world.admin.reinstate(old.id, "So it was.").status == "accepted"
+
+
+def test_history_cannot_be_recorded_and_then_reinstated_alone(world):
+    old = world.alice.record(**SECURITY, status="deprecated")
+    assert world.bob.reinstate(old.id, "It holds.").status == "deprecated"
+
+
+def test_a_rejection_voids_the_approvals(world):
+    made = world.alice.record(**SECURITY)
+    world.bob.accept(made.id)
+    world.admin.reject(made.id)
+    assert world.alice.reinstate(made.id, "Look again.").status == "proposed"
+    assert world.admin.accept(made.id).status == "proposed"
+
+
+def test_a_file_edited_twice_while_it_waits_still_replaces_the_ruling(world):
+    bring_in(world.alice, **SECURITY, status="accepted")
+    first = approve(world, world.alice.decision("decision:a"))
+    for chosen in ("NATS", "Kafka"):
+        bring_in(world.alice, **SECURITY, chosen=chosen, status="accepted")
+    [waiting] = world.alice.decisions(status="proposed").items
+    approve(world, waiting)
+    assert world.alice.decision(first.id).superseded_by == [waiting.id]
+
+
+def test_whats_next_shows_each_person_what_waits_for_them(world):
+    made = world.alice.record(**SECURITY)
+    world.alice.record(**WORDS, status="proposed")
+    world.bob.accept(made.id)
+    for ledger in (world.alice, world.bob, world.reader, world.public):
+        assert ledger.report("whats-next")["waiting_for_you"] == []
+    [item] = world.admin.report("whats-next")["waiting_for_you"]
+    assert (item["decision"]["id"], item["to"]) == (made.id, "accept")
+    world.admin.configure_plugin("approvals", enabled=False)
+    assert world.admin.report("whats-next")["waiting_for_you"] == []
+
+
+def test_the_command_line_says_when_more_approvals_are_needed(site):
+    def run(name, *words, **options):
+        return site.attempt(*words, "--org", org, "--as", name, **options).output
+
+    org = site.org()
+    for name in ("ann", "bo", "cy", "di"):
+        site.run("admin", "member", "add", org, name, "--role", "admin")
+    run("ann", "plugins", "set", "approvals", 'rules=[{"approvals": 3}]')
+    assert "Needs 3 approvals" in run("ann", "record", "Which queue?", "--because", "Replay.")
+    [made] = json.loads(run("ann", "list", "--json"))["items"]
+    assert "Waiting for you" in run("bo", "whats-next")
+    assert "Needs 2 more approvals to accept it, from: cy, di." in run("bo", "accept", made["id"])
+    assert "Left waiting: to accept" in run("ann", "review", stdin="a\n")
+    reviewed = run("cy", "review", stdin="a\n")
+    assert "Approved by bo, cy. Needs 1 more approval" in reviewed
+    assert "0 accepted, 0 rejected, 1 still waiting" in reviewed
 
 
 class TestTheRule(testing.RuleContract):

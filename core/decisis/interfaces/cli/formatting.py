@@ -7,7 +7,7 @@ import click
 
 from decisis.client.ledger import Ledger, every
 from decisis.interfaces.cli.commands import say_empty
-from decisis.interfaces.cli.printing import STATUS_COLOURS, one_line, outline, say, table
+from decisis.interfaces.cli.printing import STATUS_COLOURS, one_line, outline, say, table, warn
 from decisis.model import limits
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
@@ -28,6 +28,17 @@ def headline(record: Decision | Entity) -> None:
     title = record.question if isinstance(record, Decision) else record.title
     facts = ", ".join(filter(None, (record.status, record.scope)))
     click.echo(f"{record.id}  {one_line(title, 80)}  ({facts})")
+
+
+def awaited(ledger: Ledger, decision: Decision) -> list[str]:
+    """Return what the plugins say that a decision waits for, such as more approvals."""
+    return [panel.text for panel in ledger.panels(decision.id) if panel.tone == "waiting"]
+
+
+def explain_wait(ledger: Ledger, decision: Decision) -> None:
+    """Say on standard error why a write has left a decision's status as it was."""
+    for text in awaited(ledger, decision):
+        warn(text)
 
 
 def notices(decision: Decision, indent: str = "") -> None:
@@ -88,6 +99,7 @@ def story(ledger: Ledger, record: Decision | Entity) -> None:
     names = _names(ledger, mentioned)
     if isinstance(record, Decision):
         _decision(record, names)
+        _section("Waiting", awaited(ledger, record) if record.status == "proposed" else ())
         links = [
             link
             for link in links
@@ -111,6 +123,8 @@ def history(entries: Iterable[AuditEntry]) -> None:
     for entry in entries:
         who = f"{entry.agent} for {entry.actor}" if entry.agent else entry.actor
         what = entry.op.removeprefix("decision_").replace("_", " ")
+        if entry.op == "decision_approve":
+            what += f" (to {entry.data['to']})"
         say(f"{entry.ts:%Y-%m-%d %H:%M:%S}  {what}  {entry.id}  by {who}", bold=True)
         cleared = (
             "(cleared)"

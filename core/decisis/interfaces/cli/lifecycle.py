@@ -10,6 +10,7 @@ from decisis.interfaces.cli import formatting, inputs, periods
 from decisis.interfaces.cli.commands import command, given, ledger
 from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer, one_line, warn
+from decisis.model.decisions import Decision
 from decisis.model.ids import short
 
 _EDITS = ("decision_amend", "decision_correct", "link", "unlink")
@@ -29,7 +30,7 @@ def accept(reference: str, note: str | None, version: str | None) -> None:
     """Accept a proposal. Whatever it supersedes turns superseded."""
     opened = ledger()
     version = version or _version_read(opened, reference, "Accept")
-    answer(opened.accept(reference, note, version=version), headline)
+    _answer_ruling(opened, opened.accept(reference, note, version=version), "proposed")
 
 
 @command()
@@ -49,7 +50,8 @@ def reject(reference: str, note: str | None, version: str | None) -> None:
 @version
 def deprecate(reference: str, note: str | None, version: str | None) -> None:
     """Say that an accepted decision no longer holds, though nothing replaces it."""
-    answer(ledger().deprecate(reference, note, version=version), headline)
+    opened = ledger()
+    _answer_ruling(opened, opened.deprecate(reference, note, version=version), "accepted")
 
 
 @command()
@@ -58,7 +60,9 @@ def deprecate(reference: str, note: str | None, version: str | None) -> None:
 @version
 def reinstate(reference: str, because: str, version: str | None) -> None:
     """Undo a supersession, a deprecation or a rejection. A former successor stays in force."""
-    answer(ledger().reinstate(reference, because, version=version), headline)
+    opened = ledger()
+    reinstated = opened.reinstate(reference, because, version=version)
+    _answer_ruling(opened, reinstated, "deprecated", "superseded")
 
 
 @command()
@@ -141,6 +145,13 @@ def move(reference: str, scope: str, yes: bool, version: str | None) -> None:
 def cleared(names: tuple[str, ...]) -> dict[str, Any]:
     """Return the changes that `--clear` stands for."""
     return dict.fromkeys(name.replace("-", "_") for name in names)
+
+
+def _answer_ruling(opened: Ledger, decision: Decision, *unchanged: str) -> None:
+    """Print the decision and, if it still has a status in `unchanged`, what it waits for."""
+    answer(decision, headline)
+    if decision.status in unchanged:
+        formatting.explain_wait(opened, decision)
 
 
 def _version_read(opened: Ledger, reference: str, verb: str) -> str:

@@ -4,10 +4,12 @@ from typing import IO, Any
 
 import click
 
+from decisis.client.ledger import Ledger
 from decisis.interfaces.cli import inputs, periods
 from decisis.interfaces.cli.commands import command, given, ledger, stacked
-from decisis.interfaces.cli.formatting import headline
+from decisis.interfaces.cli.formatting import explain_wait, headline
 from decisis.interfaces.cli.printing import answer
+from decisis.model.decisions import Decision
 
 _fields = stacked(
     click.option("--because", metavar="TEXT", help="Why it was decided so."),
@@ -42,7 +44,8 @@ def record(file: IO[bytes] | None, **options: Any) -> None:
     """
     if file is None and (options["question"] is None or options["because"] is None):
         raise click.UsageError("give a QUESTION and --because, or a JSON object with --file")
-    answer(ledger().record(**inputs.json_object(file) | given(**options)), headline)
+    opened, fields = ledger(), inputs.json_object(file) | given(**options)
+    _answer_recorded(opened, opened.record(**fields), fields)
 
 
 @command()
@@ -54,4 +57,12 @@ def supersede(old: str, file: IO[bytes] | None, **options: Any) -> None:
 
     It inherits that one's question, scope, paths, tags and subject unless you give its own.
     """
-    answer(ledger().supersede(old, **inputs.json_object(file) | given(**options)), headline)
+    opened, fields = ledger(), inputs.json_object(file) | given(**options)
+    _answer_recorded(opened, opened.supersede(old, **fields), fields)
+
+
+def _answer_recorded(opened: Ledger, decision: Decision, fields: dict[str, Any]) -> None:
+    """Print the decision, and say why if its author would not expect it to be a proposal."""
+    answer(decision, headline)
+    if decision.status == "proposed" and not decision.agent and fields.get("status") != "proposed":
+        explain_wait(opened, decision)

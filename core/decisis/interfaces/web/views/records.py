@@ -32,21 +32,20 @@ def decision(visit: RequestContext) -> Page:
 def entity(visit: RequestContext) -> Page:
     record = visit.ledger.entity(visit.path["id"])
     shown = _surroundings(visit, record, titles.ids_in(record.fields))
-    resting, decided = dict[str, str](), dict[str, str]()
-    for source, relation, target in shown["edges"]:
-        if target == record.id and relation in _RESTING_ON:
-            resting[source] = relation
-        elif source == record.id and relation == "blocks":
-            resting[target] = "blocked by"
-        elif target == record.id and isinstance(shown["records"][source], Decision):
-            decided[source] = relation
-    return Page("entity.html", shown | {"entity": record, "decided": decided, "resting": resting})
+    decided = {
+        source: relation
+        for source, relation, target in shown["edges"]
+        if target == record.id
+        and relation not in _RESTING_ON
+        and isinstance(shown["records"][source], Decision)
+    }
+    return Page("entity.html", shown | {"entity": record, "decided": decided})
 
 
 def _surroundings(
     visit: RequestContext, record: Decision | Entity, mentions: Iterable[str]
 ) -> dict[str, Any]:
-    """The record's links, its history, and whatever they and it mention."""
+    """The record's links, its history, its panels, and whatever they and it mention."""
     ledger = visit.ledger
     sides = [ledger.links(limit=LINKS, **{end: record.id}) for end in ("target", "source")]
     incoming, outgoing = (
@@ -55,7 +54,9 @@ def _surroundings(
     )
     history = ledger.trail(record=record.id, limit=HISTORY)
     ends = [edge.source for edge in incoming] + [edge.target for edge in outgoing]
+    panels = ledger.panels(record.id)
     wanted = [*ends, *mentions, *(entry.data.get("target") for entry in history.items)]
+    wanted += (id_ for panel in panels for id_ in panel.records)
     records = titles.look_up(ledger, set(wanted) - {record.id}) | {record.id: record}
     # A session touches everything that was done in it, which says little about this record.
     outgoing = [edge for edge in outgoing if edge.relation != DURING]
@@ -70,6 +71,7 @@ def _surroundings(
         "near": {"boxes": boxes, "above": above, "below": below},
         "drawing": drawing.draw(list(boxes.values()), above + below) if above or below else None,
         "history": history,
+        "panels": panels,
         "may_explore": bool(above or below) and "neighborhood" in offered(visit, "algorithms"),
     }
 
