@@ -5,7 +5,7 @@ A method imports its use case when it is called, so that a command loads only th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeVar, Unpack
 
 from decisis.model import limits
@@ -370,6 +370,20 @@ class Ledger:
             return self._run(use_case, importer=importer, scope=scope, **batch).items
 
         return ImportRun(send, scope, dry_run=dry_run).run(findings)
+
+    def mirror(
+        self, name: str, decisions: Sequence[Mapping[str, Any]] = (), withdraw: Sequence[str] = ()
+    ) -> list[ItemResult]:
+        """Copy decisions exactly from where their truth is kept, and hide those that are gone."""
+        from decisis.ledger.records.mirroring import mirror_decisions
+
+        return self._run(mirror_decisions, name=name, decisions=decisions, withdraw=withdraw).items
+
+    def mirrored(self, name: str, limit: int = 50, cursor: str | None = None) -> Page[Decision]:
+        """A page of the decisions that `mirror` has copied under this name, withdrawn ones too."""
+        from decisis.ledger.records.mirroring import list_mirrored
+
+        return self._run(list_mirrored, name=name, limit=limit, cursor=cursor)
 
     def plugins(self) -> list[PluginInfo]:
         from decisis.ledger.plugins.configuration import list_plugins

@@ -269,6 +269,7 @@ class Decision(Model):
     )
     assessment_count: int = 0
     erased: bool = False
+    mirror: str | None = Field(None, description="The repository folder that holds its truth.")
     version: str = Field("", description="Changes with its content, status or own links.")
 
     @property

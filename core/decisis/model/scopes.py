@@ -17,6 +17,8 @@ from decisis.model.errors import Forbidden, Unauthorized
 from decisis.model.fields import AnyCase
 
 PUBLIC, ORG, PRIVATE = "public", "org", "private"
+WITHDRAWN = "withdrawn"
+"""The audience of a mirrored decision whose file is gone. Nobody belongs to it."""
 _NAME = r"\w[\w.@+-]{0,63}"
 
 Role = Annotated[Literal["admin", "member", "reader"], AnyCase]

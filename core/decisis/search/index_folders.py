@@ -59,6 +59,9 @@ class Folders:
     def exist(self) -> bool:
         return self._checkpoint.exists()
 
+    def expire(self) -> None:
+        self._checkpoint.unlink(missing_ok=True)
+
     def discard(self) -> None:
         _delete(self._previous)
         _delete(self._org)

@@ -106,6 +106,12 @@ class Indexes:
                         continue
                 folders.discard()
 
+    def expire(self, org: str) -> None:
+        """Have the org's indexes built again, for a change that the trail does not show."""
+        for root in filter(Path.is_dir, self._folder.glob("*")):
+            with (folders := Folders(root, org)).lock():
+                folders.expire()
+
     def _catch_up(self, folders: Folders, org: str, needed: Sequence[str]) -> Checkpoint:
         # A connection of its own sees only what is committed, and all of that.
         with self._database.transaction(writes=False) as connection:
@@ -126,6 +132,8 @@ class Indexes:
                     return None
                 self._snapshots.move_to_end((org, audience))
                 found.append(opened)
+        if not Folders(self._folder / self._backend.name, org).exist():
+            return None
         return found if all(seal(scope.folder) == scope.indexed.seal for scope in found) else None
 
     def _open(self, org: str, audiences: Sequence[str], *, rebuild: bool) -> list[_Opened]:

@@ -187,6 +187,7 @@ records = Table(
     _required("life", Json),  # its approval, newest assessments and successors
     Column("detail", Json),
     _required("content", Json),  # the rest of its words
+    Column("mirror", Bytewise),  # where its truth is kept, if not here
     Index("records_key", "org", "key", "type", "audience", unique=True),
     Index("records_newest", "org", "is_decision", "at", "recorded_at"),
     Index("records_status", "org", "type", "status", "at", "recorded_at"),
@@ -281,4 +282,18 @@ trail = Table(
     Column("detail", Json),
     Index("trail_time", "org", "ts", unique=True),
     Index("trail_record", "org", "record", "ts"),
+)
+
+# These two are off the trail too. store/unscoped/checkouts.py says what they are for.
+checkouts = Table(
+    "checkouts",
+    metadata,
+    _key("org"),
+    _required("mirror"),
+    _required("fingerprint"),
+    _required("warnings", Json),
+)
+
+repeats = Table(
+    "repeats", metadata, _key("org"), _key("record"), _key("op"), _required("seq", BigInteger)
 )

@@ -200,6 +200,12 @@ examples:
       items:
         - decision: {key: adr-7, question: "Log as logfmt?", because: Grep reads it.}
     import_batch: *import
+    list_mirrored: {name: acme/shop/docs/adr}
+    mirror_decisions:
+      name: acme/shop/docs/adr
+      decisions:
+        - id: dec-3n8c5w1rj6vh0t2e
+          decision: {question: "Log as logfmt?", because: Grep reads it.}
     list_trail: {order: oldest}
     configure_plugin: {name: tantivy, enabled: true}
     change_settings: {auto_accept: [completion], retention_days: 365}
@@ -259,6 +265,7 @@ examples:
       changed_evidence: []
       version: 4c1e07a9b3f25d806e91c7a40b5f3d2e8a6c19f7
       source: null
+      mirror: null
       erased: false
     Entity:
       {id: ref-3n8c5w2rj6ya1d4f, type: reference, key: postmortem, scope: org, status: null,

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, Literal, Protocol, TypeVar, get_type_hints
 
 from pydantic import BaseModel
 
+from decisis.ledger.runtime.mirrored import refuse_changes_to_mirrored
 from decisis.ledger.runtime.references import References
 from decisis.ledger.runtime.registry import Registry
 from decisis.ledger.runtime.rules import apply_rules
@@ -16,6 +17,7 @@ from decisis.ledger.runtime.secret_settings import SecretSettings
 from decisis.model.base import Model
 from decisis.model.errors import Forbidden
 from decisis.model.fields import Reference
+from decisis.model.scopes import ORG, WITHDRAWN
 from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import SESSION
 from decisis.plugin.host import Host
@@ -73,6 +75,8 @@ class UnitOfWork:
         """The decisions that this work has recorded."""
         self.afterwards: list[Callable[[], object]] = []
         """What to do once this work has committed."""
+        self.may_change_mirrored = False
+        """Whether a change to a mirrored decision also reaches its file."""
         self._writer = writer
 
     @property
@@ -91,6 +95,8 @@ class UnitOfWork:
 
     def screen(self, *operations: ops.Operation) -> Sequence[ops.Operation]:
         """Put operations to the plugins' rules. Return those to write, or raise a refusal."""
+        if not self.may_change_mirrored:
+            refuse_changes_to_mirrored(self.references, operations)
         if self.viewer.id is None:  # the operator, who holds the database, or someone joining
             return operations
         service = self.service
@@ -119,6 +125,19 @@ class UnitOfWork:
                 self.registry = Registry(self.service.host, self.reader.plugin_choices)
             if operation.entity == SESSION.name or isinstance(operation, ops.ConfigurePlugin):
                 self._forget_caches()
+
+    @contextmanager
+    def mirroring(self) -> Iterator[None]:
+        """Within the block, mirrored decisions may change, and the withdrawn ones are visible."""
+        viewer, allowed = self.reader.viewer, self.may_change_mirrored
+        if ORG in viewer.audiences:
+            self.reader.viewer = replace(viewer, audiences=(*viewer.audiences, WITHDRAWN))
+        self.references, self.may_change_mirrored = References(self.reader), True
+        try:
+            yield
+        finally:
+            self.reader.viewer, self.may_change_mirrored = viewer, allowed
+            self.references = References(self.reader)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:

@@ -133,7 +133,7 @@ def verified(lines: Iterable[str | bytes]) -> Iterator[tuple[int, Entry, Operati
             for part in PARTS:
                 if _is_blanked(entry, part):
                     blanks.setdefault((entry["id"], part), number)
-            operation = _operation(entry)
+            operation = operation_of(entry)
         except (Invalid, ValueError) as error:
             raise Invalid(f"line {number}: {error}") from None
         if isinstance(operation, Erase | DropDetail):
@@ -187,7 +187,7 @@ def _is_blanked(entry: Any, part: str) -> bool:
     return False
 
 
-def _operation(entry: Entry) -> Operation:
+def operation_of(entry: Entry) -> Operation:
     kind = OPERATIONS.get(entry["op"])
     if kind is None:
         raise Invalid(f"unknown operation {quoted(entry['op'])}; a newer Decisis may know it")

@@ -29,9 +29,12 @@ from decisis.model.entities import EntityEdit
 from decisis.model.fields import Day, JsonObject, Key, Label, Moment, Prose, Tags, Text, Word
 from decisis.model.orgs import OrgSettings, PluginChoice
 from decisis.model.scopes import Name, OrgName, Role
+from decisis.model.vocabulary import BETWEEN_DECISIONS, DERIVED_FROM
 
 Id = Annotated[str, Field(pattern=ids.PATTERN)]
-Audience = Annotated[str, Field(pattern=r"^(public|org|(private|team:[^/\x00]+)/[a-z0-9-]+)$")]
+Audience = Annotated[
+    str, Field(pattern=r"^(public|org|withdrawn|(private|team:[^/\x00]+)/[a-z0-9-]+)$")
+]
 OPERATIONS: dict[str, type["Operation"]] = {}
 
 
@@ -39,6 +42,7 @@ REPLACES = "replaces"
 """A slot of `supersedes` whose target is displaced at once, even by a proposal: as an import's new
 version of a proposal displaces the old."""
 
+MIRRORED_RELATIONS = (DERIVED_FROM, *BETWEEN_DECISIONS)
 
 _SLOTS = (
     rf"subject|session|evidence|outcomes|follows|distinguishes|supersedes|{REPLACES}|exception"
@@ -52,6 +56,19 @@ class Ref(NamedTuple):
     slot: Annotated[str, Field(pattern=rf"^({_SLOTS})$")]
     relation: Word
     target: Id
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether a decision's file can state it."""
+        return self.relation in MIRRORED_RELATIONS and self.slot != "outcomes"
+
+
+class MirrorClaim(Model):
+    """Where a decision's truth is kept, and who is said there to have recorded it."""
+
+    name: Key
+    author: Name | None
+    agent: Name | None
 
 
 class DecisionData(Model):
@@ -147,6 +164,7 @@ class CreateDecision(RecordOperation):
     automatic: bool
     held: Status | None = Field(None, exclude_if=lambda held: held is None)
     """The status that was asked for, when a plugin's rule made it a proposal instead."""
+    mirror: MirrorClaim | None = Field(None, exclude_if=lambda mirror: mirror is None)
     refs: list[Ref]
     data: DecisionData | None = None
     detail: DecisionDetail | None = None
@@ -159,6 +177,16 @@ class CreateDecision(RecordOperation):
             if dot and part and int(position) >= len(getattr(part, name)):
                 raise ValueError(f"refs: there is no {ref.slot}")
         return self
+
+
+class MirrorDecision(RecordOperation):
+    op = "decision_mirror"
+    mirror: Key
+    status: Status
+    refs: list[Ref]
+    superseded_by: list[Id]
+    data: DecisionData | None = None
+    detail: DecisionDetail | None = None
 
 
 class AmendDecision(RecordOperation):

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
+from decisis.model.mirrors import MirrorQuery
 from decisis.model.queries import DecisionFilter, DecisionQuery, EntityQuery, LinkQuery, Page
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import AnyRow
@@ -28,6 +29,12 @@ def decisions(reader: Reader, query: DecisionQuery) -> Page[Decision]:
     )
     items = timeline.reader_as_of(reader, query.as_of).as_decisions(rows)
     return Page[Decision](items=items, next_cursor=cursor)
+
+
+def mirrored(reader: Reader, query: MirrorQuery) -> Page[Decision]:
+    kept_there = (RECORDS.c.is_decision == True, RECORDS.c.mirror == query.name)  # noqa: E712
+    rows, cursor = page(reader, select(RECORDS).where(*kept_there), _NEWEST_RECORD, query)
+    return Page[Decision](items=reader.as_decisions(rows), next_cursor=cursor)
 
 
 def matching(reader: Reader, ids: Collection[str], wanted: DecisionFilter) -> set[str]:

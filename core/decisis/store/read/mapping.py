@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from decisis.model import versions
-from decisis.model.decisions import Decision, is_due
+from decisis.model.decisions import ONCE_ACCEPTED, Decision, is_due
 from decisis.model.entities import Entity, Link
 from decisis.model.scopes import scope_of
 from decisis.model.trail.operations import REPLACES
@@ -30,6 +30,8 @@ def decision(
     """A decision mentions a record only through `edges`: its links that this viewer can see."""
     fields = row.content | (row.detail or {}) | row.life | _shared(row, edges)
     fields.pop(FORMER_SUCCESSORS, None)
+    if row.mirror and row.status not in ONCE_ACCEPTED:  # it was accepted on another branch
+        fields.pop("approval", None)
     visible, mentioned = set(edges), {(relation, target) for _, relation, target in row.refs}
     later = [
         (_SLOT_OF_LATER_LINK[relation], relation, target)
@@ -40,6 +42,7 @@ def decision(
     chosen = (option["label"] for option in fields.get("options", ()) if option.get("chosen"))
     fields.update(
         question=row.title,
+        mirror=row.mirror,
         decided_at=row.at,
         chosen=next(chosen, None),
         superseded_by=[id_ for id_ in row.life.get("superseded_by", ()) if id_ in successors],
@@ -59,7 +62,8 @@ def mention(fields: dict[str, Any], refs: Iterable[tuple[str, str, str]]) -> Non
             fields.setdefault(name, []).append({"target": target, "relation": relation})
         elif name in _SLOT_OF_LATER_LINK.values():
             fields.setdefault(name, []).append(target)
-        elif name not in fields:  # erased, or dropped by retention
+        elif name not in fields or (position and int(position) >= len(fields[name])):
+            # It was erased, dropped by retention, or taken out of the decision's file.
             continue
         elif name == "options":
             fields[name][int(position)].setdefault("evidence", []).append(target)
@@ -103,6 +107,7 @@ def _shared(row: AnyRow, edges: Edges) -> dict[str, Any]:
 def _version(row: AnyRow, edges: Edges) -> str:
     """Leave out `life`, which is others' view of a decision, and `detail`, which nobody edits."""
     rest = dict(row.content)
+    rest.pop("source", None)  # a file may be renamed
     parts = versions.Parts(
         title=row.title,
         because=rest.pop("because", None),

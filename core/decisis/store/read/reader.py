@@ -31,6 +31,7 @@ class RecordSummary(NamedTuple):
     at: str
     author_id: str
     erased: bool
+    mirror: str | None = None
 
 
 class LinkKey(NamedTuple):

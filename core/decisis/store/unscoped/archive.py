@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import cast
 
 from pydantic_core import to_json
 from sqlalchemy import bindparam, select
@@ -48,7 +48,7 @@ def lines(rows: Rows) -> Iterator[bytes]:
     existing_head(rows)
     after = 0
     while chunk := _entries_after(rows, after):
-        yield from (to_json(_entry(row)) + b"\n" for row in chunk)
+        yield from (to_json(entry_of(row)) + b"\n" for row in chunk)
         after = chunk[-1].seq
 
 
@@ -98,7 +98,7 @@ def _apply_all(rows: Rows, chunk: Sequence[tuple[int, Entry, Operation]]) -> Non
     rows.connection.exec_driver_sql("RELEASE SAVEPOINT chunk")
 
 
-def _entry(row: AnyRow) -> dict[str, Any]:
+def entry_of(row: AnyRow) -> Entry:
     columns = row._asdict()
     columns["salts"] = {part: salt for part in PARTS if (salt := columns[f"{part}_salt"])}
-    return {name: columns[name] for name in Entry.__annotations__}
+    return cast(Entry, {name: columns[name] for name in Entry.__annotations__})

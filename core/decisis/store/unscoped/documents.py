@@ -16,7 +16,12 @@ from decisis.store.tables import records, trail
 
 CHUNK = 2_000
 FURTHEST_AHEAD = timedelta(days=31)
-_REWORDING = (ops.CreateDecision.op, ops.AmendDecision.op, ops.CorrectDecision.op)
+_REWORDING = (
+    ops.MirrorDecision.op,
+    ops.CreateDecision.op,
+    ops.AmendDecision.op,
+    ops.CorrectDecision.op,
+)
 _LEAVING = (ops.Move.op, ops.Erase.op)
 _WORDS = select(
     records.c.id, records.c.title, records.c.content, records.c.at, records.c.recorded_at

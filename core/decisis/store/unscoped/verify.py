@@ -17,7 +17,16 @@ from decisis.store.db.engine import Database
 from decisis.store.db.rows import ORG, AnyRow, Rows
 from decisis.store.unscoped import archive
 
-_OFF_THE_TRAIL = ("tokens", "invitations", "receipts", "plugin_secrets", "subscriptions", "cursors")
+_OFF_THE_TRAIL = (
+    "tokens",
+    "invitations",
+    "receipts",
+    "checkouts",
+    "repeats",
+    "plugin_secrets",
+    "subscriptions",
+    "cursors",
+)
 _ADVICE = "restore a backup, or export the trail and replay it into a new store"
 
 

@@ -19,7 +19,7 @@ from decisis.store import lookups
 from decisis.store.db.rows import ORG, Rows
 from decisis.store.tables import FORMER_SUCCESSORS, links, marks, options, records, trail
 from decisis.store.visibility import seen_by_all
-from decisis.store.write import apply_assessments, apply_links
+from decisis.store.write import apply_assessments, apply_links, apply_mirror
 
 Record = dict[str, Any]
 ERASED = "[erased]"
@@ -62,6 +62,8 @@ def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: R
             return _reinstate(rows, entry, record, operation.status)
         case ops.CorrectDecision():
             return _correct(rows, record, operation.data) if operation.data else {}
+        case ops.MirrorDecision():
+            return _mirror(rows, entry, record, operation)
         case ops.ConfirmDecision():
             return _confirmed(record, entry)
         case ops.AmendDecision():
@@ -99,27 +101,55 @@ def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: R
 
 
 def _create_decision(rows: Rows, entry: Entry, operation: ops.CreateDecision) -> None:
-    content = dict(entry["data"] or {"question": ERASED, "decided_at": None})
-    del content["decided_at"]
-    record = _new(entry, operation.audience, content.pop("question"), content) | {
-        "status": operation.status,
-        "category": content.get("category", "architecture"),
-        "decision_type": content.get("type"),
-        "at": stamp(operation.data.decided_at) if operation.data else entry["ts"],
-        "refs": entry["frame"]["refs"],
-        "detail": entry["detail"],
-    }
-    if operation.status == "accepted":
+    record = _new(entry, operation.audience, "", {}) | _stated(entry, operation)
+    record["refs"] = entry["frame"]["refs"]
+    if claim := operation.mirror:  # a file's word is no approval
+        record |= {"mirror": claim.name, "agent": claim.agent}
+        record["author"] = claim.author or record["author"]
+    elif operation.status == "accepted":
         record["life"] = {"approval": _approval(record, entry, automatic=operation.automatic)}
     _insert(rows, record)
-    for position, option in enumerate(content.get("options", ())):
-        row = {"decision": operation.id, "position": position, "chosen": "chosen" in option}
-        rows.insert(options, row | {"label": lookups.folded(option["label"])})
+    _insert_options(rows, record)
     apply_links.add(rows, entry, operation.audience, (ref[1:] for ref in operation.refs))
     if operation.status in ONCE_ACCEPTED and any(r.relation == SUPERSEDES for r in operation.refs):
         _displace(rows, entry)
     elif at_once := {ref.target for ref in operation.refs if ref.slot == ops.REPLACES}:
         _displace(rows, entry, at_once)
+
+
+def _stated(entry: Entry, operation: ops.CreateDecision | ops.MirrorDecision) -> Record:
+    """Return the columns that an entry with a decision's whole content sets."""
+    content = dict(entry["data"] or {"question": ERASED, "decided_at": None})
+    del content["decided_at"]
+    return {
+        "title": content.pop("question"),
+        "key": content.pop("key", None),
+        "status": operation.status,
+        "category": content.get("category", "architecture"),
+        "decision_type": content.get("type"),
+        "at": stamp(operation.data.decided_at) if operation.data else entry["ts"],
+        "detail": entry["detail"],
+        "content": content,
+    }
+
+
+def _insert_options(rows: Rows, record: Record) -> None:
+    for position, option in enumerate(record["content"].get("options", ())):
+        row = {"decision": record["id"], "position": position, "chosen": "chosen" in option}
+        rows.insert(options, row | {"label": lookups.folded(option["label"])})
+
+
+def _mirror(rows: Rows, entry: Entry, record: Record, operation: ops.MirrorDecision) -> Record:
+    columns = _stated(entry, operation) | {"mirror": operation.mirror}
+    columns["refs"] = apply_mirror.relink(
+        rows, entry, operation, record["audience"], record["refs"]
+    )
+    rows.run(options.delete().where(options.c.org == ORG, options.c.decision == record["id"]))
+    _insert_options(rows, record | columns)
+    life = _patched(record["life"], {"superseded_by": None})
+    if operation.superseded_by:
+        life["superseded_by"] = dict.fromkeys(operation.superseded_by, entry["ts"])
+    return _reworded(record | {"life": life}, columns)
 
 
 def _create_entity(rows: Rows, entry: Entry, operation: ops.CreateEntity) -> None:
@@ -150,6 +180,7 @@ def _new(entry: Entry, audience: str, title: str, content: dict[str, Any]) -> Re
         "life": {},
         "detail": None,
         "content": content,
+        "mirror": None,
     }
 
 

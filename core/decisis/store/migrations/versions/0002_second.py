@@ -13,6 +13,7 @@ _TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
 def upgrade() -> None:
+    _add_mirrors()
     _move_assessments_to_a_table()
     _add_plugin_state()
 
@@ -81,3 +82,19 @@ def _move_assessments_to_a_table() -> None:
         count = len(life["assessments"])
         parts[at : at + 1] = ("assessments", life["assessments"][-20:]), ("assessment_count", count)
         run(save, key | {"life": to_json(dict(parts)).decode()})
+
+
+def _add_mirrors() -> None:
+    """Make room for decisions that follow files in a repository."""
+    op.add_column("records", sa.Column("mirror", _TEXT))
+    op.create_table(
+        "checkouts",
+        sa.Column("org", _TEXT, primary_key=True),
+        *(sa.Column(name, _TEXT, nullable=False) for name in ("mirror", "fingerprint")),
+        sa.Column("warnings", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "repeats",
+        *(sa.Column(name, _TEXT, primary_key=True) for name in ("org", "record", "op")),
+        sa.Column("seq", sa.BigInteger, nullable=False),
+    )

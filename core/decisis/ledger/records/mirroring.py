@@ -1,0 +1,238 @@
+"""Copying decisions from where their truth is kept, such as files in a git repository.
+
+An import merges a source's edits with the store's. A mirror overwrites, so a decision keeps its id
+whatever its file comes to say. That loses nothing, because a mirrored decision can be changed only
+through its file: see ledger/runtime/mirrored.py.
+"""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from decisis.ledger.records import supersession
+from decisis.ledger.records.recording import operation_for
+from decisis.ledger.runtime.mentions import Mentions
+from decisis.ledger.runtime.permissions import audience_to_write, must_own
+from decisis.ledger.runtime.references import is_url
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads, writes
+from decisis.model.base import quoted
+from decisis.model.decisions import Decision, DecisionDraft
+from decisis.model.errors import Conflict, DecisisError, Unavailable
+from decisis.model.imports import ItemResult
+from decisis.model.mirrors import MirrorBatch, MirroredDecision, MirrorQuery
+from decisis.model.queries import Items, Page
+from decisis.model.scopes import ORG, PUBLIC, WITHDRAWN
+from decisis.model.trail import operations as ops
+from decisis.model.vocabulary import DECISION, REFERENCE, SUPERSEDES
+from decisis.store.read import listing, mapping
+from decisis.store.unscoped import checkouts, retention
+
+_LINKS = ("evidence", "follows", "distinguishes", "supersedes", "superseded_by")
+_COMPARED = {*ops.DecisionData.model_fields, *ops.DecisionDetail.model_fields, "status", "mirror"}
+_UNCHANGED = ItemResult(result="unchanged")
+
+
+@reads
+def list_mirrored(work: UnitOfWork, query: MirrorQuery) -> Page[Decision]:
+    """The decisions of one mirror. Those whose files are gone have the scope `withdrawn`."""
+    work.viewer.must_be_member()
+    with work.mirroring():
+        return listing.mirrored(work.reader, query)
+
+
+@writes
+def mirror_decisions(work: UnitOfWork, batch: MirrorBatch) -> Items[ItemResult]:
+    """Make these decisions exactly as given, and take the withdrawn ones out of everyone's sight.
+
+    The reply has a result for each decision, then for each withdrawal. A failure stops no other.
+    """
+    work.viewer.must_be_writer()
+    work.viewer.must_be_person("publish decisions from files")
+    if work.viewer.id:
+        audience_to_write(work, ORG)
+    with work.mirroring():
+        mirror = _Mirror(work, batch)
+        gone = [_attempt(work, partial(mirror.withdraw, id_)) for id_ in batch.withdraw]
+        results = [_attempt(work, partial(mirror.make_present, item)) for item in batch.decisions]
+        # Only now can one of them refer to any other.
+        mirror.reload()
+        for n, item in enumerate(batch.decisions):
+            if results[n].result != "failed":
+                update = _attempt(work, partial(mirror.update, item))
+                if results[n].result == "unchanged" or update.result == "failed":
+                    results[n] = update
+    if mirror.has_repeated:  # the indexes follow the trail, which does not show these changes yet
+        work.afterwards.append(partial(work.service.indexes.expire, work.viewer.org))
+    return Items[ItemResult](items=results + gone)
+
+
+def _attempt(work: UnitOfWork, step: Callable[[], ItemResult]) -> ItemResult:
+    try:
+        return step()
+    except Unavailable:
+        raise
+    except DecisisError as error:
+        return ItemResult(result="failed", reason=str(error))
+
+
+class _Mirror:
+    def __init__(self, work: UnitOfWork, batch: MirrorBatch) -> None:
+        self._work, self._batch = work, batch
+        self._stored: dict[str, Decision] = {}
+        self._urls: dict[str, str] = {}
+        self.has_repeated = False
+        self.reload()
+
+    def reload(self) -> None:
+        work, items = self._work, self._batch.decisions
+        ids = [*self._batch.withdraw, *(item.id for item in items)]
+        self._stored = {decision.id: decision for decision in work.reader.decisions(ids)}
+        cited = {id_ for decision in self._stored.values() for id_ in _evidence_of(decision)}
+        references = (e for e in work.reader.entities(sorted(cited)) if e.type == REFERENCE.name)
+        self._urls = {entity.id: entity.title for entity in references if is_url(entity.title)}
+        mentioned = (text for item in items for text in item.decision.evidence)
+        keys = (item.decision.key for item in items)
+        work.references.prefetch([*ids, *mentioned], filter(None, keys))
+
+    def withdraw(self, decision_id: str) -> ItemResult:
+        stored = self._stored.get(decision_id)
+        if stored is None or stored.mirror != self._batch.name or stored.scope not in (ORG, PUBLIC):
+            return _UNCHANGED
+        return self._move(stored, WITHDRAWN)
+
+    def make_present(self, item: MirroredDecision) -> ItemResult:
+        """Create the decision, or bring it back if it was withdrawn."""
+        work, stored = self._work, self._stored.get(item.id)
+        if stored is None and not retention.type_and_erased(work.writer.rows, item.id):
+            mentions = Mentions(work, ORG)
+            new = self._operation(item, item.decision, mentions)
+            for ref in new.refs:
+                if ref.relation == SUPERSEDES:
+                    self._may_change(ref.target)
+            self._write(*mentions.new_entities, new)
+            return ItemResult(result="created", id=item.id)
+        if stored is None or stored.scope not in (ORG, PUBLIC, WITHDRAWN):
+            raise Conflict(f"{item.id} has been moved to a narrower scope; delete its file")
+        if stored.erased:
+            raise Conflict(f"{item.id} was erased; delete its file")
+        if stored.mirror not in (None, self._batch.name) and stored.scope != WITHDRAWN:
+            raise Conflict(
+                f"{item.id} is kept in {quoted(stored.mirror or '')}; give this a new id"
+            )
+        return self._move(stored, ORG) if stored.scope == WITHDRAWN else _UNCHANGED
+
+    def update(self, item: MirroredDecision) -> ItemResult:
+        work, stored = self._work, self._stored[item.id]
+        mentions = Mentions(work, ORG)
+        new = self._operation(item, self._completed(item.decision, stored), mentions)
+        successors = [*item.superseded_by, *self._successors_from_elsewhere(stored)]
+        status = "superseded" if successors else new.status
+        operation = ops.MirrorDecision(
+            **{name: getattr(new, name) for name in ("entity", "id", "data", "detail")},
+            mirror=self._batch.name,
+            status=status,
+            refs=new.refs,
+            superseded_by=sorted(self._present(successors)),
+        )
+        changed = _differences(operation, stored)
+        # On a server, people may accept what the file still calls a proposal.
+        accepted_here = work.viewer.id and stored.approval and status == "proposed"
+        if not changed or (changed == ["status"] and accepted_here):
+            return _UNCHANGED
+        self._may_change(stored.id)
+        for ref in operation.refs:
+            if ref.relation == SUPERSEDES and ref.target not in stored.supersedes:
+                supersession.check_no_cycle(work, stored.id, ref.target)
+        self._write(*mentions.new_entities, operation)
+        return ItemResult(result="updated", id=stored.id, reason=", ".join(changed))
+
+    def _operation(
+        self, item: MirroredDecision, draft: DecisionDraft, mentions: Mentions
+    ) -> ops.CreateDecision:
+        work = self._work
+        if (holder := draft.key and work.references.keyed(DECISION, draft.key, ORG)) and (
+            holder.id != item.id
+        ):
+            raise Conflict(f"the key {quoted(draft.key or '')} is {holder.id} already")
+        links = {name: self._present(getattr(draft, name)) for name in _LINKS[1:-1]}
+        new = operation_for(work, draft.model_copy(update=links), ORG, mentions)
+        claim = ops.MirrorClaim(name=self._batch.name, author=item.author, agent=item.agent)
+        refs = [ref for ref in new.refs if ref.is_mirrored and ref.target != item.id]
+        return new.model_copy(update={"id": item.id, "refs": refs, "mirror": claim})
+
+    def _present(self, ids: Collection[str]) -> list[str]:
+        """Return those that can be linked to. The others may come later in this sync."""
+        found = []
+        for id_ in dict.fromkeys(ids):
+            with suppress(DecisisError):
+                if self._work.references.target(id_).audience in (ORG, PUBLIC):
+                    found.append(id_)
+        return found
+
+    def _completed(self, draft: DecisionDraft, stored: Decision) -> DecisionDraft:
+        """Keep what a file cannot say: evidence that is no URL, and which option a URL is for."""
+
+        def still_cited(ids: list[str]) -> list[str]:
+            return [
+                id_ for id_ in ids if id_ not in self._urls or self._urls[id_] in draft.evidence
+            ]
+
+        earlier = {option.label: still_cited(option.evidence) for option in stored.options}
+        options = [
+            option.model_copy(update={"evidence": option.evidence + earlier.get(option.label, [])})
+            for option in draft.all_options()
+        ]
+        placed = {self._urls.get(id_) for option in options for id_ in option.evidence}
+        evidence = still_cited(stored.evidence) + [u for u in draft.evidence if u not in placed]
+        dated = draft.decided_at or stored.decided_at
+        return draft.model_copy(
+            update={"options": options, "evidence": evidence, "decided_at": dated}
+        )
+
+    def _successors_from_elsewhere(self, stored: Decision) -> list[str]:
+        successors = self._work.reader.decisions(stored.superseded_by)
+        return [other.id for other in successors if other.mirror != self._batch.name]
+
+    def _may_change(self, decision_id: str) -> None:
+        author_id = self._work.references.target(decision_id).author_id
+        must_own(self._work, author_id, f"change {decision_id} from a file")
+
+    def _move(self, stored: Decision, audience: str) -> ItemResult:
+        self._may_change(stored.id)
+        moves: list[ops.RecordOperation] = [
+            ops.Move(entity=DECISION, id=stored.id, audience=audience)
+        ]
+        if stored.key and self._work.references.keyed(DECISION, stored.key, audience):
+            moves.insert(0, ops.Rekey(entity=DECISION, id=stored.id, data=ops.KeyData()))
+        self._write(*moves)
+        reason = "its file is gone" if audience == WITHDRAWN else "its file is back"
+        return ItemResult(result="updated", id=stored.id, reason=reason)
+
+    def _write(self, *operations: ops.RecordOperation) -> None:
+        work, (first, *others) = self._work, operations
+        # Only a project's own store, which the operator fills, goes back and forth with branches.
+        may_repeat = work.viewer.id is None and not others
+        if may_repeat and checkouts.apply_if_repeated(work.writer.rows, first):
+            work.references.follow(first)
+            self.has_repeated = True
+            return
+        with work.savepoint():
+            checkouts.append_repeats(work.writer)
+            work.append(*operations)
+
+
+def _evidence_of(decision: Decision) -> list[str]:
+    return [*decision.evidence, *(id_ for option in decision.options for id_ in option.evidence)]
+
+
+def _differences(operation: ops.MirrorDecision, stored: Decision) -> list[str]:
+    sent: dict[str, Any] = (operation.part("data") or {}) | (operation.part("detail") or {})
+    sent |= {"status": operation.status, "superseded_by": operation.superseded_by}
+    sent |= {"mirror": operation.mirror}
+    mapping.mention(sent, operation.refs)
+    local: Any = {"exception": {"policy"}, "policies": {"__all__": {"ref"}}}
+    now = stored.model_dump(mode="json", exclude_defaults=True, exclude=local)
+    changed = [name for name in _COMPARED if sent.get(name) != now.get(name)]
+    changed += [name for name in _LINKS if {*sent.get(name, ())} != {*now.get(name, ())}]
+    return sorted(changed)

@@ -1,0 +1,65 @@
+"""What a store remembers of the working tree that it follows.
+
+Switching between two branches would append the same operations to the trail for ever. So one that
+repeats an earlier entry is applied to the tables at once, and appended only before the next other
+write. This is sound because such an operation overwrites all that it touches.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from decisis.model.trail import entries
+from decisis.model.trail.operations import RecordOperation
+from decisis.store.db.engine import Database
+from decisis.store.db.rows import ORG, Rows
+from decisis.store.tables import checkouts, repeats, trail
+from decisis.store.transactions import Writer
+from decisis.store.unscoped import archive
+from decisis.store.write import apply_records
+
+
+class State(NamedTuple):
+    mirror: str | None = None
+    fingerprint: str = ""
+    warnings: Sequence[str] = ()
+
+
+_STATE = select(*(checkouts.c[name] for name in State._fields)).where(checkouts.c.org == ORG)
+
+
+def load(database: Database, org: str) -> State:
+    with database.connect() as connection:
+        return State(*Rows(connection, org).run(_STATE).first() or ())
+
+
+def save(database: Database, org: str, state: State) -> None:
+    with database.transaction(writes=True) as connection:
+        rows = Rows(connection, org)
+        rows.run(checkouts.delete().where(checkouts.c.org == ORG))
+        rows.insert(checkouts, state._asdict())
+        rows.flush()
+
+
+def apply_if_repeated(rows: Rows, operation: RecordOperation) -> bool:
+    """Apply an operation without appending it, if the trail has the very same one already."""
+    same = (trail.c.org == ORG, trail.c.record == operation.id, trail.c.op == operation.op)
+    wanted = operation.frame(), operation.part("data"), operation.part("detail")
+    for row in rows.run(select(trail).where(*same)).all():
+        if (row.frame, row.data, row.detail) == wanted:
+            apply_records.change(rows, archive.entry_of(row), operation)
+            older = (repeats.c.record == operation.id, repeats.c.op == operation.op)
+            rows.run(repeats.delete().where(repeats.c.org == ORG, *older))
+            rows.insert(repeats, {"record": operation.id, "op": operation.op, "seq": row.seq})
+            return True
+    return False
+
+
+def append_repeats(writer: Writer) -> None:
+    """Append what `apply_if_repeated` held back, so that a replay again gives the same tables."""
+    held = trail.c.seq.in_(select(repeats.c.seq).where(repeats.c.org == ORG))
+    found = writer.rows.run(select(trail).where(trail.c.org == ORG, held).order_by("seq")).all()
+    if found:
+        writer.rows.run(repeats.delete().where(repeats.c.org == ORG))
+        writer.append(*(entries.operation_of(archive.entry_of(row)) for row in found))
