@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from decisis import Decision, Ledger, Page
 
 
-def governing(ledger: Ledger, paths: Sequence[str], limit: int) -> tuple[list[Decision], bool]:
+def governing(
+    ledger: Ledger, paths: Sequence[str], limit: int, as_of: str | None = None
+) -> tuple[list[Decision], bool]:
     """The newest decisions in force on any of `paths`, and whether there are more."""
     pages: list[Page[Decision]] = [
-        ledger.decisions(path=paths[at : at + 200], status="accepted", limit=limit)
+        ledger.decisions(path=paths[at : at + 200], status="accepted", limit=limit, as_of=as_of)
         for at in range(0, len(paths), 200)
     ]
     found = {decision.id: decision for page in pages for decision in page.items}

@@ -116,7 +116,7 @@ def _line(record: Decision | Entity) -> str:
     if rejected := facts.get("rejected"):
         line += f" over {', '.join(map(_quote, rejected[:_REJECTED]))}"
         line += ", …" if len(rejected) > _REJECTED else ""
-    return line + "\n"
+    return line + "".join(f" [{notice}]" for notice in record.notices) + "\n"
 
 
 def _quote(text: str) -> str:

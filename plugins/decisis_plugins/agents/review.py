@@ -46,12 +46,13 @@ def _rule_on(cli: CommandLine, ledger: Ledger, id_: str) -> str | None:
     if key in "sq":
         return "proposed" if key == "s" else None
     note = _line("Why? (Enter to give no reason): ") if key == "r" else None
-    if ledger.decision(id_) != shown:  # its agent may amend it while it is being read
-        cli.warn("It has changed since it was shown.")
-        return _rule_on(cli, ledger, id_)
+    rule = ledger.accept if key == "a" else ledger.reject
     try:
-        ruled = ledger.accept(id_) if key == "a" else ledger.reject(id_, note or None)
+        ruled = rule(id_, note or None, version=shown.version)
     except (Conflict, Forbidden, Invalid, NotFound) as error:
+        if isinstance(error, Conflict) and ledger.decision(id_).version != shown.version:
+            cli.warn("It has changed since it was shown.")
+            return _rule_on(cli, ledger, id_)
         me = ledger.me()
         if me.agent or not me.writable_scopes:  # no other proposal would fare better
             raise

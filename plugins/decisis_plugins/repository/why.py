@@ -17,9 +17,17 @@ _FILES_NAMED = 3
 @click.argument("paths", metavar="PATH...", nargs=-1, type=click.Path())
 @click.option("--diff", is_flag=True, help="Take the files that git says have changed.")
 @click.option("--base", metavar="REF", help="As --diff, since this branch left REF.")
+@click.option("--as-of", metavar="DATE", help="Show what was in force at the end of that day.")
 @click.option("--limit", type=click.IntRange(1, 200), default=10, help="How many to show; 10.")
 @click.pass_obj
-def why(cli: CommandLine, paths: tuple[str, ...], diff: bool, base: str | None, limit: int) -> None:
+def why(
+    cli: CommandLine,
+    paths: tuple[str, ...],
+    diff: bool,
+    base: str | None,
+    as_of: str | None,
+    limit: int,
+) -> None:
     """Show the decisions in force on these files or folders, and the options already rejected."""
     if not (paths or diff or base):
         raise click.UsageError("name a file or a folder, or give --diff")
@@ -27,7 +35,7 @@ def why(cli: CommandLine, paths: tuple[str, ...], diff: bool, base: str | None, 
         *map(cli.project.relative, paths),
         *(cli.project.changed_files(base) if diff or base else ()),
     ]
-    found, has_more = bearing.governing(cli.ledger(), files, limit)
+    found, has_more = bearing.governing(cli.ledger(), files, limit, as_of)
     cli.answer(found, lambda _: _show(cli, found, files))
     if has_more:
         cli.warn("There are older ones: raise --limit.")
@@ -42,6 +50,8 @@ def _show(cli: CommandLine, decisions: Sequence[Decision], files: list[str]) -> 
         if n:
             cli.say()
         cli.say(cli.one_line(decision.question), bold=True)
+        for notice in decision.notices:
+            cli.say(notice.upper(), indent="  ", fg="yellow")
         for option in sorted(decision.options, key=lambda option: not option.chosen):
             text = f"{option.label}: {option.summary}" if option.summary else option.label
             mark, colour = ("  chose: ", "green") if option.chosen else ("  rejected: ", None)

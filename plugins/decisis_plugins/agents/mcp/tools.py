@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from decisis import Decision, DecisisError, Ledger, NotFound
+from decisis import Decision, DecisisError, Invalid, Ledger, NotFound
 from decisis.plugin import Model, did_you_mean, parse
 from decisis_plugins.agents import bearing, quoting
 from decisis_plugins.agents.mcp import catalog
@@ -19,6 +19,7 @@ from decisis_plugins.agents.quoting import Json, card, filled
 
 BUDGET = 1_500
 _CITED = 20
+_AMENDABLE = ("because", "evidence", "paths", "review_by")
 Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 Answer = tuple[Json, Json]
 """Our own words, and the stored ones."""
@@ -47,6 +48,7 @@ class FindPrecedents(Reading):
         max_length=200,
         description="Files (or folders/) you will change, from the repository's root.",
     )
+    as_of: str | None = Field(None, description="A past date: what was in force then.")
     limit: int = Field(5, ge=1, le=50)
 
     @model_validator(mode="after")
@@ -56,8 +58,12 @@ class FindPrecedents(Reading):
         return self
 
     def run(self, ledger: Ledger) -> Answer:
-        governing, more = bearing.governing(ledger, self.paths, self.limit)
-        hits = ledger.precedents(self.text, limit=self.limit + 1) if self.text else []
+        governing, more = bearing.governing(ledger, self.paths, self.limit, self.as_of)
+        hits = (
+            ledger.precedents(self.text, as_of=self.as_of, limit=self.limit + 1)
+            if self.text
+            else []
+        )
         shown = {decision.id for decision in governing}
         precedents = [
             card(hit.decision) | filled({"via": hit.via})
@@ -82,16 +88,23 @@ class RecordDecision(Tool):
     rejected: Texts = Field([], description="The options that lost.")
     evidence: Texts = Field([], description="What it rests on: web addresses or ids, not prose.")
     follows: Texts = Field([], description="Ids of the precedents that it follows.")
-    supersedes: Texts = Field([], description="Ids of the decisions that it replaces.")
+    supersedes: Texts = Field([], description="Ids it replaces; inherits their scope and paths.")
+    distinguishes: Texts = Field([], description="Ids of precedents that this case differs from.")
     paths: Texts = Field([], description="Globs of the files it governs, such as src/api/**.")
     scope: str | None = Field(None, description="org (the default), team:NAME or private.")
     category: str | None = Field(
         None, description="architecture (the default), verdict, planning, exception or completion."
     )
     key: str | None = Field(None, description="Your own name for it; makes a retry harmless.")
+    review_by: str | None = Field(None, description="A date to revisit it.")
+    corrects: str | None = Field(None, description="Id of your proposal to reword instead.")
+    version: str | None = Field(None, description="With corrects: from get_decision.")
 
     def run(self, ledger: Ledger) -> Answer:
-        decision = ledger.record(**self.model_dump(exclude_defaults=True))
+        fields = self.model_dump(exclude_defaults=True, exclude={"corrects", "version"})
+        if self.corrects:
+            return self._correct(ledger, ledger.decision(self.corrects), fields)
+        decision = ledger.record(**fields)
         close = []
         with suppress(DecisisError):  # it is recorded, and an error would have it sent again
             close = bearing.close_to(ledger, decision)
@@ -102,6 +115,17 @@ class RecordDecision(Tool):
             note += " It may repeat or replace those under `close`; if so, tell the user."
         ours = {"id": decision.id, "status": decision.status, "scope": decision.scope, "note": note}
         return ours, filled({"close": [*map(card, close)]})
+
+    def _correct(self, ledger: Ledger, proposal: Decision, fields: Json) -> Answer:
+        """Reword a proposal. Its other fields may be sent again, but not changed."""
+        recorded = proposal.model_dump() | card(proposal)
+        fixed = fields.keys() - {"question", *_AMENDABLE}
+        if changed := sorted(name for name in fixed if fields[name] != recorded.get(name)):
+            raise Invalid(f"{', '.join(changed)}: cannot be corrected; record a new proposal")
+        changes = {name: fields[name] for name in _AMENDABLE if name in fields}
+        amended = ledger.amend(proposal.id, version=self.version, **changes)
+        ledger.correct(proposal.id, question=self.question, version=amended.version)
+        return {"id": proposal.id, "status": proposal.status, "note": "Corrected."}, {}
 
 
 class GetDecision(Reading):
@@ -127,8 +151,8 @@ class GetDecision(Reading):
 
 
 class WhatsNext(Reading):
-    """What needs attention: open work with its precedents, unresolved exceptions, waiting proposals
-    and recent decisions."""
+    """What needs attention: open work with its precedents, reviews due, exceptions, waiting
+    proposals and recent decisions."""
 
     tool_name = "whats_next"
 
