@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
+from decisis.ledger.runtime.secret_settings import SecretSettings, secret_fields
 from decisis.model.base import did_you_mean, parse, quoted
 from decisis.model.errors import DecisisError, Invalid, NotFound
 from decisis.model.orgs import PluginChoice
@@ -36,16 +37,22 @@ class ActiveRule(NamedTuple):
 
 
 class Registry:
-    def __init__(self, host: Host, choices: Mapping[str, Any]) -> None:
+    def __init__(self, host: Host, choices: Mapping[str, Any], secrets: SecretSettings) -> None:
         self._host = host
         self._choices = choices
+        self._secrets = secrets
 
     def choice(self, plugin: Plugin) -> PluginChoice:
         return PluginChoice.model_validate(self._choices.get(plugin.name, {}))
 
     def settings(self, plugin: Plugin) -> BaseModel | None:
+        """Return the org's settings for a plugin, with their secrets."""
+        if plugin.settings is None:
+            return None
+        secret = secret_fields(plugin.settings)
+        values = self._secrets.unmask(plugin.name, self.choice(plugin).settings, secret)
         try:
-            return parse(plugin.settings, self.choice(plugin).settings) if plugin.settings else None
+            return parse(plugin.settings, values)
         except Invalid as error:
             raise DecisisError(
                 f"an admin must mend the settings of {plugin.name}: {error}"

@@ -68,7 +68,7 @@ class UnitOfWork:
         self.viewer = reader.viewer
         self.references = References(reader)
         self.secrets = SecretSettings(reader, service.cipher)
-        self.registry = Registry(service.host, reader.plugin_choices)
+        self.registry = Registry(service.host, reader.plugin_choices, self.secrets)
         self.touched: dict[str, None] = {}
         """The records that this work has written, or found written already, in order."""
         self.created: set[str] = set()
@@ -156,7 +156,7 @@ class UnitOfWork:
                 self.created.discard(self.touched.popitem()[0])
             del self.afterwards[afterwards:]
             self.reader.plugin_choices = plugin_choices
-            self.registry = Registry(self.service.host, plugin_choices)
+            self.registry = Registry(self.service.host, plugin_choices, self.secrets)
             self.references = References(self.reader)
             self._forget_caches()
             raise

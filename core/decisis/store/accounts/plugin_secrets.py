@@ -13,7 +13,7 @@ _STORED = select(plugin_secrets.c.name, plugin_secrets.c.encrypted).where(*_OF_P
 
 def stored(reader: Reader, plugin: str) -> dict[str, str]:
     """Return each of a plugin's secrets by name, still encrypted."""
-    return {name: encrypted for name, encrypted in reader.fetch(_STORED, the_plugin=plugin)}
+    return {row.name: row.encrypted for row in reader.fetch(_STORED, the_plugin=plugin)}
 
 
 def put(writer: Writer, plugin: str, name: str, encrypted: str | None) -> None:
