@@ -15,7 +15,7 @@ from decisis.model import ids
 from decisis.model.base import did_you_mean
 from decisis.model.errors import DecisisError, Invalid
 from decisis.model.vocabulary import CORE_TERMS, DECISION, DecisionType, EntityType, Relation
-from decisis.plugin.actions import Action, Algorithm, Event, Function, Report
+from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.commands import Command
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
@@ -23,6 +23,7 @@ from decisis.plugin.panels import Panel
 from decisis.plugin.routes import Route
 from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
+from decisis.plugin.signatures import check_signatures
 
 ENTRY_POINTS = "decisis.plugins"
 _KINDS: dict[str, tuple[type, ...]] = {
@@ -180,12 +181,9 @@ def _check(thing: Any) -> None:
     is_term = isinstance(thing, EntityType | DecisionType | Relation)
     if not re.fullmatch(_WORD if is_term else _COMMAND, thing.name):
         raise ValueError(f"{thing.name!r} must be lower-case letters, digits and _")
-    if isinstance(thing, Function) and inspect.iscoroutinefunction(thing.run):
-        raise TypeError(f"{thing.name} must not be async")
+    check_signatures(thing)
     if isinstance(thing, Panel):
         _ = thing.shown_on
-    if isinstance(thing, Action):
-        _ = thing.parameters, thing.result  # raises now what would otherwise fail at the first call
     if isinstance(thing, EntityType):
         if not re.fullmatch(ids.PREFIX, thing.prefix):
             raise ValueError(f"the prefix of {thing.name} must be 2 to 6 lower-case letters")

@@ -1,0 +1,74 @@
+"""Checking, as a plugin loads, that its functions can be called as the core will call them."""
+
+import inspect
+from typing import Any
+
+from pydantic import BaseModel
+
+from decisis.model.vocabulary import DecisionType, EntityType
+from decisis.plugin.actions import Action, Algorithm, Function
+from decisis.plugin.importers import Importer
+from decisis.plugin.panels import Panel
+from decisis.plugin.rules import Rule
+
+_ARGUMENTS: dict[type[Function], tuple[str, ...]] = {
+    Algorithm: ("graph", "parameters"),
+    Action: ("ledger", "parameters"),
+    Panel: ("ledger", "record"),
+    Rule: ("ledger", "act"),
+}
+_BACKEND_METHODS = {
+    "write": ("folder", "documents", "previous"),
+    "open": ("folder",),
+    "search": ("snapshots", "text"),
+}
+
+
+def check_signatures(thing: Any) -> None:
+    """Raise `TypeError`, naming the culprit, for what would otherwise fail at the first call."""
+    if isinstance(thing, Function):
+        _check_function(thing)
+    elif isinstance(thing, Importer):
+        check_call(thing.name, thing.read, "source")
+        if thing.write is not None:
+            check_call(thing.name, thing.write, "ledger", "decisions", "path")
+    elif isinstance(thing, EntityType | DecisionType):
+        model = thing.fields if isinstance(thing, EntityType) else thing.inputs
+        if model is not None and not (isinstance(model, type) and issubclass(model, BaseModel)):
+            raise TypeError(f"{thing.name}: its model must be a subclass of BaseModel")
+    elif _BACKEND_METHODS.keys() <= set(dir(thing)):
+        for method, arguments in _BACKEND_METHODS.items():
+            check_call(thing.name, getattr(thing, method), *arguments)
+
+
+def check_call(owner: str, function: Any, *arguments: str, keywords: tuple[str, ...] = ()) -> None:
+    """Raise `TypeError` unless `function` is synchronous and takes these arguments."""
+    if not callable(function):
+        raise TypeError(f"{owner}: {function!r} is not a function")
+    name = getattr(function, "__name__", "its function")
+    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError(f"{owner}: {name} must not be async")
+    try:
+        inspect.signature(function).bind(*arguments, **dict.fromkeys(keywords))
+    except ValueError:
+        return  # a built-in such as `str` has no signature to check
+    except TypeError as error:
+        expected = ", ".join([*arguments, *keywords])
+        raise TypeError(f"{owner}: {name} must take ({expected}), but: {error}") from None
+
+
+def _check_function(function: Function) -> None:
+    name, run = function.name, function.run
+    if inspect.iscoroutinefunction(run):
+        raise TypeError(f"{name} must not be async")
+    if inspect.isgeneratorfunction(run):
+        raise TypeError(f"{name} must return its result, not yield it")
+    if kind := next((kind for kind in _ARGUMENTS if isinstance(function, kind)), None):
+        keywords = ("settings",) if callable(run) and function.wants_settings else ()
+        check_call(name, run, *_ARGUMENTS[kind], keywords=keywords)
+    if text := getattr(function, "text", None):
+        check_call(name, text, "result")
+    if isinstance(function, Action):
+        fields, _ = function.parameters.model_fields, function.result  # raises if not annotated
+        if unknown := set(getattr(function, "references", ())) - fields.keys():
+            raise TypeError(f"{name}: references names {min(unknown)!r}, which is no parameter")
