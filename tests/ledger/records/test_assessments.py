@@ -63,3 +63,13 @@ def test_an_assessment_of_format_1_can_be_removed_by_its_author(site):
     author = site.open(org="fernway", member=assessment.by, agent=assessment.agent)
     assert author.unassess(decision.id, assessment.id).assessments == decision.assessments[1:]
     site.run("trail", "verify", "--org", "fernway")
+
+
+def test_the_command_line_lists_and_removes_them(site, ledger):
+    id_ = ledger.record(**PLAIN).id
+    for n in range(21):
+        ledger.assess(id_, "good", str(n))
+    assert "the newest 20 of 21" in site.run("show", id_)
+    newest = site.run("assessments", id_, "--limit", 1).splitlines()[1].split()[0]
+    site.run("unassess", id_, newest)
+    assert [int(a["note"]) for a in site.json("assessments", id_)["items"]] == [*range(19, -1, -1)]

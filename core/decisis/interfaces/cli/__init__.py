@@ -25,6 +25,8 @@ COMMANDS = {
         ("amend", "lifecycle:amend", "Change a decision's reason, evidence or notes."),
         ("correct", "lifecycle:correct", "Fix a decision's wording or date."),
         ("assess", "lifecycle:assess", "Say how a decision turned out."),
+        ("assessments", "assessments:assessments", "List a decision's assessments."),
+        ("unassess", "assessments:unassess", "Remove an assessment."),
         ("move", "lifecycle:move", "Move a record to another scope."),
         ("erase", "erasure:erase", "Remove a record's words for good."),
         ("history", "queries:history", "Show all that happened to a record."),
