@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from heapq import merge
-from itertools import groupby, islice
+from itertools import groupby
 
 from pydantic import Field
 
 from decisis import Decision, Option, every
 from decisis.plugin import Ledger, Model, Reference, Text
-from decisis_plugins.briefing.fetching import SCAN, Mention, among, links, records
+from decisis_plugins.briefing.fetching import Mention, among, links, records
 
 CHAIN_DEPTH = 5
 CHAIN_LENGTH = 100
@@ -35,6 +35,7 @@ class Evidence(Mention):
     """A piece of evidence, or something that a piece was derived from."""
 
     depth: int = Field(description="1 for the option's own evidence, 2 for its sources, and so on.")
+    truncated: bool = Field(False, description="It has further sources, which are left out.")
 
 
 class Weighed(Model):
@@ -61,21 +62,21 @@ class Alternative(Model):
 
 class Alternatives(Model):
     items: list[Alternative] = Field(description="The most recently decided first.")
-    truncated: bool = Field(description="There are more, or older decisions were not looked at.")
+    truncated: bool = Field(description="There are more, or more precedents than were searched.")
 
 
 def alternatives(ledger: Ledger, query: Wanted) -> Alternatives:
     """Say whether an option was considered before, why it lost, and on what evidence."""
-    found, looked_at = list[tuple[Decision, Option]](), 0
-    for decision in islice(_candidates(ledger, query), SCAN):
-        looked_at += 1
+    found = list[tuple[Decision, Option]]()
+    candidates, is_cut = _candidates(ledger, query)
+    for decision in candidates:
         found += [(decision, option) for option in decision.options if _is_wanted(option, query)]
         if len(found) > query.limit:
             break
     shown = found[: query.limit]
     cited = [id_ for decision, _ in shown for id_ in decision.evidence]
     cited += [id_ for decision, _ in shown for o in decision.options for id_ in o.evidence]
-    chains, items = _Chains(ledger, cited), []
+    chains, items = _EvidenceChains(ledger, cited), []
     for decision, option in shown:
         winner = next((o for o in decision.options if o.chosen and not option.chosen), None)
         items.append(
@@ -88,20 +89,22 @@ def alternatives(ledger: Ledger, query: Wanted) -> Alternatives:
                 evidence=chains.under(decision.evidence),
             )
         )
-    return Alternatives(items=items, truncated=len(found) > query.limit or looked_at == SCAN)
+    return Alternatives(items=items, truncated=len(found) > query.limit or is_cut)
 
 
-def _candidates(ledger: Ledger, query: Wanted) -> Iterable[Decision]:
+def _candidates(ledger: Ledger, query: Wanted) -> tuple[Iterable[Decision], bool]:
+    """Return the decisions that may hold such an option, and whether the search left some out."""
     if query.decision:
-        return [ledger.decision(query.decision)]
+        return [ledger.decision(query.decision)], False
     if not query.option:
-        return every(ledger.decisions)
+        has = ["rejected", "evidence"] if query.min_evidence else ["rejected"]
+        return every(ledger.decisions, has=has), False
     # The store finds a whole label; search finds "Apache Kafka" for "kafka".
     hits = ledger.precedents(query.option, limit=SEARCHED)
     replaced = among(ledger.decisions, "ids", (id_ for hit in hits for id_ in hit.via))
     searched = sorted([*(hit.decision for hit in hits), *replaced], key=_when, reverse=True)
     both = merge(every(ledger.decisions, option=query.option), searched, key=_when, reverse=True)
-    return (next(same) for _, same in groupby(both, _when))
+    return (next(same) for _, same in groupby(both, _when)), hits.next_cursor is not None
 
 
 def _when(decision: Decision) -> tuple[datetime, datetime, str]:
@@ -120,18 +123,18 @@ def _words(label: str) -> set[str]:
     return set(re.findall(r"\w+[+#]*", label.casefold())) or {label.strip()}
 
 
-class _Chains:
+class _EvidenceChains:
     """What some evidence was derived from, fetched a level at a time for all of it."""
 
     def __init__(self, ledger: Ledger, cited: list[str]) -> None:
         self._sources = defaultdict[str, set[str]](set)
         seen = frontier = set(cited)
-        for _ in range(CHAIN_DEPTH - 1):
+        for _ in range(CHAIN_DEPTH):
             found = links(ledger, "source", sorted(frontier), "derived_from")
             for link in found:
                 self._sources[link.source].add(link.target)
-            frontier = {link.target for link in found} - seen
             seen = seen | frontier
+            frontier = {link.target for link in found} - seen
         self._records = records(ledger, seen)
 
     def weighed(self, option: Option) -> Weighed:
@@ -139,13 +142,16 @@ class _Chains:
         return Weighed(**words, evidence=self.under(option.evidence))
 
     def under(self, evidence: list[str]) -> list[Evidence]:
-        told = set(evidence)
+        """Return each piece of evidence followed by its sources, depth first and each once."""
+        listed = set(evidence)
 
-        def tell(id_: str, depth: int) -> Iterator[Evidence]:
-            yield Evidence.of(self._records[id_], depth=depth)
+        def walk(id_: str, depth: int) -> list[Evidence]:
+            below = []
             for source in sorted(self._sources[id_]) if depth < CHAIN_DEPTH else ():
-                if source not in told and len(told) < len(evidence) + CHAIN_LENGTH:
-                    told.add(source)
-                    yield from tell(source, depth + 1)
+                if source not in listed and len(listed) < len(evidence) + CHAIN_LENGTH:
+                    listed.add(source)
+                    below += walk(source, depth + 1)
+            is_cut = not self._sources[id_] <= listed
+            return [Evidence.of(self._records[id_], depth=depth, truncated=is_cut), *below]
 
-        return [piece for id_ in evidence for piece in tell(id_, 1)]
+        return [piece for id_ in evidence for piece in walk(id_, 1)]

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
-from decisis import Decision
+from decisis import Decision, every
 from decisis.plugin import Ledger, Model, Reference
-from decisis_plugins.briefing.fetching import SCAN, Mention, among, latest, records
+from decisis_plugins.briefing.fetching import Mention, among, records
 
 UNRESOLVED = ("accepted", "proposed")
 RESOLVED = ("deprecated", "superseded")
@@ -43,7 +43,7 @@ class Overridden(Model):
 
 class ByPolicy(Model):
     items: list[Overridden] = Field(description="The most often overridden first.")
-    truncated: bool = Field(description="There are more policies, or older exceptions uncounted.")
+    truncated: bool = Field(description="There are more policies than `limit`.")
 
 
 def exceptions(ledger: Ledger, query: Which) -> ByPolicy:
@@ -66,22 +66,27 @@ def exceptions(ledger: Ledger, query: Which) -> ByPolicy:
         if not only or (policy and policy.id == only)
     ]
     items.sort(key=lambda i: (not i.policy, -i.total, -i.unresolved, i.policy and i.policy.id))
-    truncated = len(items) > query.limit or len(found) >= SCAN
-    return ByPolicy(items=items[: query.limit], truncated=truncated)
+    return ByPolicy(items=items[: query.limit], truncated=len(items) > query.limit)
 
 
 def overrides(
     ledger: Ledger, statuses: tuple[str, ...], policy: str | None = None
 ) -> list[Override]:
-    """A decision makes an exception by its `exception`, by its category, or by a later link."""
+    """Return the exceptions in these statuses: the expired, the unresolved, then the rest.
+
+    A decision makes one by its `exception`, by its category, or by a later link.
+    """
     policies = defaultdict(set)
-    for link in latest(ledger.links, relation="overrides_policy", target=policy):
+    for link in every(
+        ledger.links, relation="overrides_policy", target=policy, source_status=statuses
+    ):
         policies[link.source].add(link.target)
-    found = [] if policy else latest(ledger.decisions, has="exception", status=statuses)
-    found += [] if policy else latest(ledger.decisions, category="exception", status=statuses)
-    by_id = {decision.id: decision for decision in found}
+    by_id: dict[str, Decision] = {}
+    if not policy:
+        by_id |= {d.id: d for d in every(ledger.decisions, has="exception", status=statuses)}
+        by_id |= {d.id: d for d in every(ledger.decisions, category="exception", status=statuses)}
     linked = (id_ for id_ in policies if id_ not in by_id)
-    by_id |= {d.id: d for d in among(ledger.decisions, "ids", linked, status=statuses)}
+    by_id |= {d.id: d for d in among(ledger.decisions, "ids", linked)}
     named = records(ledger, set().union(*policies.values()))
     now, made = datetime.now(UTC), []
     for decision in sorted(by_id.values(), key=lambda d: (d.decided_at, d.id), reverse=True):

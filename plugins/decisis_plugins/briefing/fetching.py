@@ -1,4 +1,4 @@
-"""Reading many records through the ledger's pages, and never too many."""
+"""Reading any number of records and links through the ledger's paged lists."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -9,8 +9,7 @@ from decisis.plugin import Ledger, Model
 
 T = TypeVar("T")
 PAGE = 200
-SCAN = 5_000
-"""The most records or links of one kind that a report looks through, newest first."""
+"""The most items that the ledger gives in a page, or takes in a filter."""
 
 
 class Mention(Model):
@@ -30,26 +29,29 @@ class Mention(Model):
         return cls(id=record.id, type=type_, title=title, status=record.status, **more)
 
 
-def latest(listing: Callable[..., Page[T]], **filters: Any) -> list[T]:
-    return list(islice(every(listing, **filters), SCAN))
+def chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    """Yield the items in lists of up to `PAGE`."""
+    rest = iter(items)
+    while chunk := list(islice(rest, PAGE)):
+        yield chunk
 
 
 def among(
     listing: Callable[..., Page[T]], field: str, ids: Iterable[str], **by: Any
 ) -> Iterator[T]:
-    """A list filtered by any number of ids, of which the ledger takes a page at a time."""
-    wanted = list(dict.fromkeys(ids))
-    for start in range(0, len(wanted), PAGE):
-        yield from every(listing, **{field: wanted[start : start + PAGE]}, **by)
+    """Yield every item of a list whose `field` is one of `ids`, however many those are."""
+    for chunk in chunks(dict.fromkeys(ids)):
+        yield from every(listing, **{field: chunk}, **by)
 
 
 def records(ledger: Ledger, ids: Iterable[str]) -> dict[str, Decision | Entity]:
+    """Return the visible decisions and entities with these ids."""
     wanted = list(ids)
     found: dict[str, Decision | Entity] = {e.id: e for e in among(ledger.entities, "ids", wanted)}
     rest = (id_ for id_ in wanted if id_ not in found)
     return found | {decision.id: decision for decision in among(ledger.decisions, "ids", rest)}
 
 
-def links(ledger: Ledger, end: str, ids: Iterable[str], relation: str) -> list[Link]:
-    """The links by `relation` that have one of `ids` at this end."""
-    return list(islice(among(ledger.links, end, ids, relation=relation), SCAN))
+def links(ledger: Ledger, end: str, ids: Iterable[str], relation: str, **by: Any) -> list[Link]:
+    """Return the links by `relation` that have one of `ids` at this end."""
+    return list(among(ledger.links, end, ids, relation=relation, **by))

@@ -3,22 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from decisis import Decision, Entity, Link
+from decisis import Decision, Entity, Link, every
 from decisis.plugin import Ledger, Model
-from decisis_plugins.briefing.fetching import Mention, among, latest, links, records
+from decisis_plugins.briefing.fetching import Mention, among, records
 
-_FELLING = ["debunks", "supersedes"]
+_UNDERMINING = ["debunks", "supersedes"]
 
 
 class Fallen(Mention):
     """A piece of evidence that no longer stands."""
 
     fate: Literal["debunked", "superseded"]
-    by: str | None = Field(description="The record that felled it, if you can see one.")
+    by: str | None = Field(
+        description="The record that debunked or superseded it, if you can see one."
+    )
     at: datetime
 
 
@@ -30,12 +32,13 @@ class Undermined(Model):
 
 
 def undermined(ledger: Ledger) -> list[Undermined]:
-    """The most recently undermined first."""
-    suspects = [link.target for link in latest(ledger.links, relation=_FELLING)]
-    suspects += (entity.id for entity in latest(ledger.entities, status="debunked"))
-    cited = links(ledger, "target", suspects, "derived_from")
-    in_force = among(ledger.decisions, "ids", (link.source for link in cited), status="accepted")
-    decisions = {decision.id: decision for decision in in_force}
+    """Return the decisions to look at again, the most recently undermined first."""
+    citations: dict[str, Any] = {"relation": "derived_from", "source_status": "accepted"}
+    cited = list(every(ledger.links, **citations, target_status=["debunked", "superseded"]))
+    # A link can debunk a record that has no status to show it, such as a finding.
+    debunked = (link.target for link in every(ledger.links, relation="debunks"))
+    cited += among(ledger.links, "target", debunked, **citations)
+    decisions = {d.id: d for d in among(ledger.decisions, "ids", (link.source for link in cited))}
     pairs = sorted({(link.source, link.target) for link in cited if link.source in decisions})
     falls = first_falls(ledger, [target for _, target in pairs])
     lost = defaultdict(list)
@@ -49,21 +52,25 @@ def undermined(ledger: Ledger) -> list[Undermined]:
 
 def first_falls(ledger: Ledger, evidence: list[str]) -> dict[str, Fallen]:
     """Return when and how each of these records first fell, for those that have."""
-    blows = defaultdict(list)
-    for link in among(ledger.links, "target", evidence, relation=_FELLING):
-        blows[link.target].append(link)
-    known = records(ledger, {*evidence, *(link.source for by in blows.values() for link in by)})
+    attacks = defaultdict(list)
+    for link in among(ledger.links, "target", evidence, relation=_UNDERMINING):
+        attacks[link.target].append(link)
+    known = records(ledger, {*evidence, *(link.source for by in attacks.values() for link in by)})
     falls = {
-        id_: list(_falls(ledger, known[id_], blows[id_], known)) for id_ in dict.fromkeys(evidence)
+        id_: list(_falls(ledger, known[id_], attacks[id_], known))
+        for id_ in dict.fromkeys(evidence)
     }
     return {id_: min(found, key=lambda fall: fall.at) for id_, found in falls.items() if found}
 
 
 def _falls(
-    ledger: Ledger, piece: Decision | Entity, blows: list[Link], known: dict[str, Decision | Entity]
+    ledger: Ledger,
+    piece: Decision | Entity,
+    attacks: list[Link],
+    known: dict[str, Decision | Entity],
 ) -> Iterator[Fallen]:
     explained = False
-    for link in blows:
+    for link in attacks:
         source, at = known[link.source], link.recorded_at
         if isinstance(source, Decision):
             replaced = isinstance(piece, Decision) and source.id in piece.superseded_by

@@ -1,20 +1,19 @@
 """The briefing that starts a stretch of work."""
 
-from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
 from pydantic import Field
 
-from decisis import AuditEntry, Decision, Entity, Hit, NotFound
+from decisis import AuditEntry, Decision, Entity, Hit, NotFound, every
 from decisis.plugin import Ledger, Model
 from decisis_plugins.briefing.exceptions import UNRESOLVED, Override, overrides
-from decisis_plugins.briefing.fetching import PAGE, Mention, among, links, records
+from decisis_plugins.briefing.fetching import Mention, records
+from decisis_plugins.briefing.open_work import open_work
 from decisis_plugins.briefing.undermined import Undermined, undermined
 
 PRECEDENTS = 3
-_URGENCY = {"critical": -2, "high": -1, "low": 1}
-_DEEDS = {
+_VERBS = {
     "decision_create": "recorded",
     "decision_accept": "accepted",
     "decision_approve": "gave an approval",
@@ -39,11 +38,12 @@ class Length(Model):
 
 
 class OpenItem(Model):
-    """Something that calls for work, and how its like was decided before."""
+    """Something that calls for work, and how similar matters were decided before."""
 
     entity: Entity
     precedents: list[Hit] = Field(description="Up to three.")
     waiting_for: list[Mention] = Field(description="Its prerequisites that are still open.")
+    more_waiting: int = Field(0, description="How many of those `limit` left out.")
 
 
 class Activity(Mention):
@@ -80,9 +80,8 @@ class Briefing(Model):
 def whats_next(ledger: Ledger, query: Length) -> Briefing:
     """Say where things stand: open work with its precedents, and decisions that need a look."""
     limit = query.limit
-    entities, waiting = _open_work(ledger)
     sections: dict[str, list[Any]] = {
-        "open": entities,
+        "open": open_work(ledger, limit + 1),
         "waiting_for_you": _awaited(ledger, limit + 1),
         "proposed": ledger.decisions(status="proposed", limit=limit + 1).items,
         "due": ledger.decisions(due=True, limit=limit + 1).items,
@@ -94,11 +93,12 @@ def whats_next(ledger: Ledger, query: Length) -> Briefing:
         OpenItem(
             entity=entity,
             precedents=ledger.precedents(subject=entity.id, limit=PRECEDENTS),
-            waiting_for=waiting[entity.id][:limit],
+            waiting_for=waiting_for[:limit],
+            more_waiting=len(waiting_for[limit:]),
         )
-        for entity in shown["open"]
+        for entity, waiting_for in shown["open"]
     ]
-    sessions = ledger.entities(type="session", status="ended").items
+    sessions = every(ledger.entities, type="session", status="ended")
     return Briefing(
         **shown,
         last_session=next((session for session in sessions if session.body), None),
@@ -115,39 +115,13 @@ def _awaited(ledger: Ledger, limit: int) -> list[Awaited]:
     return [Awaited.model_validate(item) for item in items]
 
 
-def _open_work(ledger: Ledger) -> tuple[list[Entity], dict[str, list[Mention]]]:
-    """The most pressing of the open entities, and the open prerequisites of each."""
-    newest = ledger.entities(open=True, limit=PAGE)
-    found = {entity.id: entity for entity in newest.items}
-    if newest.next_cursor:  # what is urgent must not drop out by growing old
-        for priority in (name for name, urgency in _URGENCY.items() if urgency < 0):
-            urgent = ledger.entities(open=True, where=f"fields.priority={priority}", limit=PAGE)
-            found |= {entity.id: entity for entity in urgent.items}
-    pairs = {(link.source, link.target) for link in links(ledger, "source", found, "depends_on")}
-    pairs |= {(link.target, link.source) for link in links(ledger, "target", found, "blocks")}
-    needed = {prerequisite for _, prerequisite in pairs}
-    unfinished: list[Decision | Entity] = [
-        *among(ledger.entities, "ids", needed, open=True),
-        *among(ledger.decisions, "ids", needed, status="proposed"),
-    ]
-    named, waiting = {record.id: Mention.of(record) for record in unfinished}, defaultdict(list)
-    for waiter, prerequisite in sorted(pairs):
-        if prerequisite in named:
-            waiting[waiter].append(named[prerequisite])
-
-    def pressing(entity: Entity) -> tuple[bool, int, bool]:
-        held_up = bool(waiting[entity.id]) or entity.status == "blocked"
-        urgency = _URGENCY.get(str(entity.fields.get("priority")), 0)
-        return held_up, urgency, entity.status != "in_progress"
-
-    return sorted(found.values(), key=pressing), waiting
-
-
 def _recent(ledger: Ledger, limit: int) -> list[Activity]:
     last: dict[str, AuditEntry] = {}
-    for entry in ledger.trail(limit=PAGE).items:
-        if entry.op in _DEEDS and entry.entity != "reference" and len(last) < limit:
+    for entry in every(ledger.trail, op=list(_VERBS), limit=2 * limit + 20):
+        if entry.entity != "reference":
             last.setdefault(entry.id, entry)
+        if len(last) == limit:
+            break
     known = records(ledger, last)
     return [
         Activity.of(
@@ -162,5 +136,5 @@ def _deed(entry: AuditEntry) -> str:
     if entry.op == "entity_edit" and status:
         return f"marked {status}"
     return (
-        "proposed" if entry.op == "decision_create" and status == "proposed" else _DEEDS[entry.op]
+        "proposed" if entry.op == "decision_create" and status == "proposed" else _VERBS[entry.op]
     )

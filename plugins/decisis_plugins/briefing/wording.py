@@ -63,6 +63,8 @@ def _open_item(item: OpenItem) -> Iterator[str]:
     yield _record(entity.id, entity.title, 2, entity.type, entity.fields.get("priority"), status)
     for prerequisite in item.waiting_for:
         yield _line(f"waits for {_short(prerequisite.id)}  {prerequisite.title}", 4)
+    if item.more_waiting:
+        yield _line(f"and for {item.more_waiting} more", 4)
     for place, hit in enumerate(item.precedents):
         yield _precedent(hit.decision)
         if place == 0:  # the best one's reason is worth the room; `show` has the others'
@@ -138,7 +140,9 @@ def _option(option: Weighed) -> Iterator[str]:
 
 
 def _chain(evidence: list[Evidence]) -> Iterator[str]:
-    return (_record(e.id, e.title, 2 + 2 * e.depth, e.status) for e in evidence)
+    for piece in evidence:
+        more = piece.truncated and "has more sources"
+        yield _record(piece.id, piece.title, 2 + 2 * piece.depth, piece.status, more)
 
 
 def _overridden(item: Overridden) -> Iterator[str]:

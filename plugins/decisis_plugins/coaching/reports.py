@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from decisis import Decision, Invalid, Ledger, NotFound
+from decisis import Decision, Invalid, Ledger, NotFound, every
 from decisis.plugin import AnyCase, Deadline, Model, Moment
 from decisis_plugins.coaching import telling, tracing
 from decisis_plugins.coaching.events import Name, example
@@ -159,10 +159,15 @@ def led_to(ledger: Ledger, effect: Effect) -> Consequences:
     page = ledger.decisions(**_coaching(effect.athlete) | effect.model_dump(exclude={"athlete"}))
     items, lines = [], []
     for decision in page.items:
-        cited = decision.evidence[:200]
-        causes = ledger.decisions(ids=cited, limit=200).items[::-1] if cited else []
+        causes = _cited_decisions(ledger, decision)
         items.append(Consequence(decision=decision, causes=causes))
         lines.append(f"{telling.heading(decision)}: {' '.join(decision.because.split())}")
         lines += [f"  ← {telling.heading(cause)}: {telling.summary(cause)}" for cause in causes]
     lines += [f"There are more; go on with the cursor {page.next_cursor}"] * bool(page.next_cursor)
     return Consequences(items=items, next_cursor=page.next_cursor, text="\n".join(lines) or "None.")
+
+
+def _cited_decisions(ledger: Ledger, decision: Decision) -> list[Decision]:
+    """Return the decisions among a decision's evidence, oldest first."""
+    cited = every(ledger.decisions, linked=decision.id, relation="derived_from", direction="from")
+    return list(cited)[::-1] if decision.evidence else []

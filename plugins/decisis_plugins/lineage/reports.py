@@ -118,6 +118,7 @@ class Search(Model):
 
 class Matches(Model):
     items: list[Reasoning]
+    truncated: bool = Field(False, description="There are more than `limit`.")
 
 
 def reasoning_search(ledger: Ledger, query: Search) -> Matches:
@@ -126,11 +127,13 @@ def reasoning_search(ledger: Ledger, query: Search) -> Matches:
     if query.agent_id:
         wanted["where"] = f'metadata.agent_id="{query.agent_id}"'
     if query.keyword:
-        found = [hit.decision for hit in ledger.precedents(query.keyword, **wanted)]
+        hits = ledger.precedents(query.keyword, **wanted)
+        found, cursor = [hit.decision for hit in hits], hits.next_cursor
     else:
         unreplaced = ["proposed", "accepted", "rejected", "deprecated"]
-        found = ledger.decisions(status=unreplaced, **wanted).items
-    return Matches(items=[records.reasoning_in(decision) for decision in found])
+        page = ledger.decisions(status=unreplaced, **wanted)
+        found, cursor = page.items, page.next_cursor
+    return Matches(items=list(map(records.reasoning_in, found)), truncated=cursor is not None)
 
 
 class OneLibrary(OneCommit):

@@ -41,7 +41,8 @@ def matches(found: Matches) -> str:
         + _brief(why.reasoning)
         for why in found.items
     )
-    return "\n".join(entries) or "No reasoning matches."
+    more = ["There are more; raise --limit to see them."] if found.truncated else []
+    return "\n".join([*entries, *more]) or "No reasoning matches."
 
 
 def rationale(choice: Rationale) -> str:
