@@ -52,7 +52,9 @@ def test_it_connects_to_the_address_that_it_checked(receiver, monkeypatch, allow
     assert lookups == ["hooks.test"]
 
 
-@pytest.mark.parametrize("url", ["", "ftp://a.test", "http://", "http://a:b@a.test", "http://a:99999"])
+@pytest.mark.parametrize(
+    "url", ["", "ftp://a.test", "http://", "http://a:b@a.test", "http://a:99999"]
+)
 def test_only_plain_http_urls_are_taken(url):
     with pytest.raises(ValidationError, match="must look like https://HOST/PATH"):
         TypeAdapter(OutboundUrl).validate_python(url)

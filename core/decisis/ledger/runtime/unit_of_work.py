@@ -122,7 +122,9 @@ class UnitOfWork:
                 self.created.add(operation.id)
             if isinstance(operation, ops.ConfigurePlugin):
                 self.reader.plugin_choices[operation.id] = operation.choice.model_dump()
-                self.registry = Registry(self.service.host, self.reader.plugin_choices)
+                self.registry = Registry(
+                    self.service.host, self.reader.plugin_choices, self.secrets
+                )
             if operation.entity == SESSION.name or isinstance(operation, ops.ConfigurePlugin):
                 self._forget_caches()
 
