@@ -2,10 +2,13 @@
 
 from pathlib import PurePosixPath
 
+from decisis.plugin import Source
+from decisis_plugins.adr.identity import match
 from decisis_plugins.adr.reader import read_records
 from decisis_plugins.adr.record import Record
 from decisis_plugins.adr.resolving import resolve
 
+SOURCE = Source("/", name="x")
 DECISION = "\n\n## Decision\n\nWe cache.\n"
 
 
@@ -20,7 +23,9 @@ def read_all(files):
     ]
     records = [each for each in read if isinstance(each, Record)]
     others = [each for each in read if not isinstance(each, Record)]
-    return {each.origin: each for each in (*resolve(records, "x"), *others)}
+    return {
+        each.origin: each for each in (*resolve(records, SOURCE, match(records, SOURCE)), *others)
+    }
 
 
 def supersessions(found):

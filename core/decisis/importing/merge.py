@@ -13,8 +13,9 @@ from decisis.ledger.runtime.permissions import record_to_change
 from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model import limits
 from decisis.model.base import parse
-from decisis.model.decisions import ONCE_ACCEPTED, Amendment, Decision, DecisionDraft
+from decisis.model.decisions import ONCE_ACCEPTED, Amendment, Correction, Decision, DecisionDraft
 from decisis.model.entities import EntityEdit
+from decisis.model.fields import UNKNOWN_DATE
 from decisis.model.imports import ItemResult
 from decisis.model.queries import TrailQuery
 from decisis.model.trail import operations as ops
@@ -115,6 +116,11 @@ class DecisionEdit:
         kept: Collection[str],
     ) -> None:
         self._work, self._summary, self._new, self._kept = work, summary, new, kept
+        self._gains_date = now.date_unknown and new.data and new.data.decided_at != UNKNOWN_DATE
+        if self._gains_date:  # any date is better than none
+            self._kept = {*kept} - {"decided_at"}
+        elif new.data and new.data.decided_at == UNKNOWN_DATE:
+            self._kept = {*kept, "decided_at"}
         self._now = now.model_dump(mode="json", exclude_defaults=True)
         self._sent = self._fields(new.refs)
         self._last: Fields = {}
@@ -130,7 +136,9 @@ class DecisionEdit:
             return self._link_to_subject()
         transitions.decision_to_edit(self._work, self._summary.id, "import a change to")
         steps = transitions.between(self._summary.status, self._new.status)
-        in_place = _IN_PLACE.issuperset(changed)
+        in_place = _IN_PLACE.issuperset(
+            {*changed} - {"decided_at"} if self._gains_date else changed
+        )
         if in_place and "status" in changed and self._new.status == "superseded" and may_wait:
             return Plan([], ItemResult(result="waiting"))  # for its successor
         if in_place and ("status" not in changed or steps):
@@ -200,6 +208,9 @@ class DecisionEdit:
         ]
 
     def _amendment(self, changed: list[str]) -> Iterator[ops.Operation]:
+        if "decided_at" in changed and self._new.data:
+            correction = Correction(decided_at=self._new.data.decided_at)
+            yield ops.CorrectDecision(**self._about(self._summary.id), data=correction)
         if changes := {
             n: getattr(self._new.data, n) or None for n in changed if n in Amendment.model_fields
         }:

@@ -51,7 +51,15 @@ class ImportRun:
             self._round(self._pending_items(findings), early, more=True)
             self._round(early.in_order(), stranded)
             self._round(map(self._without_failures, stranded.in_order()), None)
-        return ImportReport(dry_run=self._dry_run, items=self._notes, **self._counts)
+        notice = self._why_nothing_was_found()
+        return ImportReport(dry_run=self._dry_run, notice=notice, items=self._notes, **self._counts)
+
+    def _why_nothing_was_found(self) -> str | None:
+        if any(self._counts[result] for result in ("created", "updated", "unchanged")):
+            return None
+        causes = Counter(f"{note.result} because {note.reason}" for note in self._notes)
+        commonest = "; ".join(f"{count:,} {cause}" for cause, count in causes.most_common(3))
+        return f"No decision was found: {commonest or 'the source holds no record of this format'}."
 
     def _round(
         self, items: Iterable[PendingItem], deferred: DeferredItems | None, *, more: bool = False

@@ -11,10 +11,10 @@ from decisis.model.fields import (
     AnyCase,
     Day,
     Deadline,
+    DecidedAt,
     JsonObject,
     Key,
     Label,
-    Moment,
     Prose,
     Reference,
     Tags,
@@ -112,7 +112,7 @@ class DecisionDraft(Model):
         [], description="The decisions that it replaces, and inherits scope, paths and tags from."
     )
     distinguishes: References = Field([], description="Precedents that this case differs from.")
-    decided_at: Moment | None = Field(None, description="When, if not now.")
+    decided_at: DecidedAt | None = Field(None, description='When, if not now; or "unknown".')
     review_by: Day | None = Field(None, description="The date on which a review falls due.")
     confidence: Confidence | None = None
     approver: Text | None = Field(None, description="Who is said to have decided: a claim.")
@@ -183,7 +183,7 @@ class Correction(Model):
         {}, max_length=limits.OPTIONS, description="From an option's old label to its new one."
     )
     body: Prose | None = Field(None, description="Null clears it.")
-    decided_at: Moment | None = None
+    decided_at: DecidedAt | None = None
     note: Prose | None = Field(None, description="Why, for the history.")
 
 
@@ -254,6 +254,7 @@ class Decision(Model):
     author: str
     agent: str | None = None
     decided_at: datetime
+    date_unknown: bool = Field(False, description="If so, `decided_at` is only a placeholder.")
     recorded_at: datetime
     approval: Approval | None = None
     review_by: date | None = None
@@ -271,6 +272,11 @@ class Decision(Model):
     erased: bool = False
     mirror: str | None = Field(None, description="The repository folder that holds its truth.")
     version: str = Field("", description="Changes with its content, status or own links.")
+
+    @property
+    def decided_on(self) -> str:
+        """The day to show: "2026-03-02", or "date unknown"."""
+        return "date unknown" if self.date_unknown else str(self.decided_at.date())
 
     @property
     def notices(self) -> list[str]:

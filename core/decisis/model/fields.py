@@ -10,6 +10,8 @@ from pydantic_core import to_json
 from decisis.model import limits
 
 LARGEST_INTEGER = 2**53 - 1  # canonical JSON holds numbers as doubles
+UNKNOWN_DATE = datetime(1970, 1, 1, tzinfo=UTC)
+"""Stands for the date of a decision that has none. It sorts last, and the trail needs no flag."""
 
 
 def storable(text: str) -> str:
@@ -69,6 +71,11 @@ def _moment(value: object, time_of_day: time = time.min) -> datetime:
     raise ValueError("must be a date such as 2026-03-02, or a time such as 2026-03-02T14:30:00Z")
 
 
+def _decided_at(value: object) -> datetime:
+    is_unknown = isinstance(value, str) and value.strip().lower() == "unknown"
+    return UNKNOWN_DATE if is_unknown else _moment(value)
+
+
 def stamp(moment: datetime) -> str:
     """Write a UTC time at a fixed width, so that times sort as text."""
     return moment.isoformat(timespec="microseconds").removesuffix("+00:00") + "Z"
@@ -92,6 +99,8 @@ Reference = Annotated[str, Field(min_length=1, max_length=4_000), AfterValidator
 JsonObject = Annotated[dict[str, Any], AfterValidator(_json_object)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 """A time in UTC. A date alone is the start of that day."""
+DecidedAt = Annotated[datetime, BeforeValidator(_decided_at)]
+"""A `Moment`, or the word "unknown"."""
 Deadline = Annotated[datetime, BeforeValidator(lambda value: _moment(value, time.max))]
 """A time in UTC. A date alone is the end of that day."""
 Day = Annotated[date, BeforeValidator(lambda value: _moment(value).date())]

@@ -89,4 +89,5 @@ class ImportReport(Model):
     skipped: int = 0
     failed: int = 0
     warnings: int = 0
+    notice: str | None = Field(None, description="Why no record was found, if none was.")
     items: list[ImportNote] = []

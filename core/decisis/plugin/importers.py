@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from decisis.plugin.sources import Failed, Source
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from decisis.client.ledger import Ledger
     from decisis.model.decisions import Decision
 
@@ -54,8 +56,12 @@ class Importer:
 
     `write`, if given, serves `decisis export`: it writes the decisions, which come newest first, to
     a path (standard output for None) so that `read` gives them back, and returns their number.
+
+    Each field of the `options` model becomes an option of `decisis import`. A list may be repeated.
+    What was given arrives, validated, as `Source.options`.
     """
 
     name: str
     read: Callable[[Source], Iterable[Finding]]
     write: "Callable[[Ledger, Iterable[Decision], Path | None], int] | None" = None
+    options: "type[BaseModel] | None" = None

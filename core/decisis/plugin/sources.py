@@ -3,22 +3,18 @@
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from decisis.model import limits
-from decisis.model.base import read_json
-from decisis.model.errors import Invalid
+from decisis.plugin.json_objects import json_objects
 
 if TYPE_CHECKING:
     from decisis.client.ledger import Ledger
 
-# JSON's escapes may spell a record at several times its size.
-LONGEST_LINE = 4 * limits.REQUEST_BYTES
 _HOSTED = re.compile(r"(?:(?!file:)\w+://[^/]+/|[^/:\\]{2,}:(?!//))/*(?P<name>.+?)(?:\.git)?/*")
 # Hosts that spell a repository's path differently over HTTPS and SSH.
 _AZURE = re.compile(
@@ -41,6 +37,7 @@ class Source:
     """A file or folder. An importer calls `progress(done, total)`, in any unit, as it reads.
 
     `ledger` is where the records will go. With it, a source knows what was imported from it before.
+    `options` are the values of the importer's own options, by name.
     """
 
     def __init__(
@@ -49,8 +46,10 @@ class Source:
         name: str | None = None,
         progress: Callable[[float, float | None], None] = lambda done, total: None,
         ledger: "Ledger | None" = None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
         self.ledger = ledger
+        self.options = options or {}
         self.path = Path(path)
         self.progress = progress
         self._name = name
@@ -93,39 +92,17 @@ class Source:
         return self.path.resolve() if self.path.is_dir() else self.path.resolve().parent
 
     def json_lines(self, file: Path) -> Iterator[tuple[str, dict[str, Any]] | Failed]:
-        """Each object in a JSON Lines file (`-` is standard input), with its origin."""
+        """Yield each object in a JSON Lines file or a JSON array, with its origin.
+
+        `-` is standard input.
+        """
         piped = str(file) == "-"
         name, size = ("standard input", None) if piped else (file.name, file.stat().st_size)
         with nullcontext(sys.stdin.buffer) if piped else file.open("rb") as stream:
-            number = done = 0
-            while line := stream.readline(LONGEST_LINE):
-                number, done = number + 1, done + len(line)
-                origin = f"{name}, line {number}"
-                self.progress(done, size or None)
-                if len(line) == LONGEST_LINE:
-                    while line and not line.endswith(b"\n"):
-                        line = stream.readline(LONGEST_LINE)
-                    yield Failed(origin, f"a line is at most {LONGEST_LINE >> 20} MiB; shorten it")
-                    continue
-                try:
-                    if text := line.decode("utf-8-sig").strip():
-                        yield origin, _object(text)
-                except Invalid as error:
-                    yield Failed(origin, str(error))
-                except UnicodeDecodeError:
-                    yield Failed(origin, "not UTF-8 text; save the file as UTF-8")
-                    if number == 1:  # then nor is the rest
-                        return
-
-
-def _object(text: str) -> dict[str, Any]:
-    try:
-        value = read_json(text)
-    except Invalid as error:
-        raise Invalid(f"{str(error).replace('line 1 ', '')}; write one object a line") from None
-    if not isinstance(value, dict):
-        raise Invalid("not a JSON object; write one object a line")
-    return value
+            for origin, found in json_objects(
+                stream, name, lambda n: self.progress(n, size or None)
+            ):
+                yield Failed(origin, found) if isinstance(found, str) else (origin, found)
 
 
 def _repository_names(folder: Path, hops: int = 3) -> list[str]:

@@ -7,17 +7,25 @@ references with the whole source in view. The vocabulary of every language is in
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from decisis.plugin import Failed, Found, Importer, Skipped, Source, hookimpl
+from pydantic import Field
+
+from decisis.plugin import Failed, Found, Importer, Model, Skipped, Source, hookimpl
 
 if TYPE_CHECKING:
     from decisis import Decision, Ledger
 
 
+class DateOptions(Model):
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        None, description="How to read 03/08/2025. By default, the source's other dates settle it."
+    )
+
+
 @hookimpl
 def register_importers() -> list[Importer]:
-    return [Importer("adr", _read, _write)]
+    return [Importer("adr", _read, _write, DateOptions)]
 
 
 # The parsers take a while to load, and every command loads every plugin.

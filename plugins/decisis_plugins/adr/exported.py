@@ -7,11 +7,14 @@ until someone edits the text.
 
 import json
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Any
 
-from decisis.plugin import Failed
+from decisis import Decision, DecisionDraft, Option
+from decisis.plugin import Failed, Found
 from decisis_plugins.adr import record
 from decisis_plugins.adr.markup.blocks import Document
 from decisis_plugins.adr.record import Record
@@ -52,7 +55,32 @@ def read(document: Document, text: str, path: PurePosixPath) -> Record | Failed:
     if "question" in exact:
         found.warnings = [warning for warning in found.warnings if "no title" not in warning]
     found.id, found.author, found.agent = (str(v) if v else None for v in (id_, author, agent))
+    found.id = record.decision_id(found.id or "")
     return found
+
+
+def as_edit_of(original: Decision, found: Found) -> Found:
+    """Limit a file to what it can change in the decision that it was exported from."""
+    carried = {*FIELDS, *_ONLY_IN_FRONT_MATTER, "decided_at", "supersedes"} & found.fields.keys()
+    if _agree(found.fields["options"], comparable(original.options)):
+        carried.remove("options")
+    keep = sorted(DecisionDraft.model_fields.keys() - carried)
+    return replace(found, fields={**found.fields, "scope": original.scope}, keep=keep)
+
+
+def _agree(read: list[dict[str, Any]], stored: list[dict[str, Any]]) -> bool:
+    """A spreadsheet gives only labels, with the chosen one first, so compare what was given."""
+    by_label = {option["label"]: option for option in stored}
+    return len(read) == len(stored) and all(
+        (by_label.get(option["label"], {}).get(name) or None) == (value or None)
+        for option in read
+        for name, value in option.items()
+    )
+
+
+def comparable(options: Iterable[Option]) -> list[dict[str, Any]]:
+    """Return options without their evidence, which a file does not keep by option."""
+    return [option.model_dump(exclude={"evidence"}, exclude_defaults=True) for option in options]
 
 
 def digest(value: Any) -> str:

@@ -81,7 +81,7 @@ def render(
         return found if isinstance(found, Record) else None
 
     wanted = decision.model_dump(mode="json", include={*exported.FIELDS})
-    wanted["options"] = _comparable(decision.options)
+    wanted["options"] = exported.comparable(decision.options)
     exact = decision.model_dump(include={"category", "confidence"}, exclude_defaults=True)
     exact |= {"status": "proposed"} if was_proposal else {}
     exact |= {exported.OWN_SECTIONS: True} if _has_own_sections(decision) else {}
@@ -108,13 +108,11 @@ def _evidence_of(decision: Decision) -> list[str]:
 
 
 def _differences(wanted: dict[str, Any], back: Record) -> dict[str, Any]:
-    options = _comparable(Option.model_construct(**option) for option in back.fields["options"])
+    options = exported.comparable(
+        Option.model_construct(**option) for option in back.fields["options"]
+    )
     got = back.fields | {"options": options}
     return {name: value for name, value in wanted.items() if got[name] != value}
-
-
-def _comparable(options: Iterable[Option]) -> list[dict[str, Any]]:
-    return [option.model_dump(exclude={"evidence"}, exclude_defaults=True) for option in options]
 
 
 def _has_own_sections(decision: Decision) -> bool:
@@ -128,10 +126,10 @@ def _front_matter(decision: Decision, links: Mapping[str, str]) -> dict[str, Any
         for ids in (decision.superseded_by, decision.supersedes)
     )
     moment = decision.decided_at
-    is_day = moment.time() == time.min
+    date = moment.date() if moment.time() == time.min else moment.isoformat().replace("+00:00", "Z")
     front = {
         "status": f"superseded by {successors}" if successors else decision.status,
-        "date": moment.date() if is_day else moment.isoformat().replace("+00:00", "Z"),
+        "date": None if decision.date_unknown else date,
         "decision-makers": plain(decision.approver or ""),
         "supersedes": replaced,
         "tags": list(map(plain, decision.tags)),

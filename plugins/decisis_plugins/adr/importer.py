@@ -1,22 +1,32 @@
 """Import a folder of records, or one file, and account for every file."""
 
+import functools
 import os
 import unicodedata
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, MutableMapping
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 import decisis
+from decisis import Decision
 from decisis.plugin import Failed, Found, Skipped, Source
-from decisis_plugins.adr import dating
+from decisis_plugins.adr import dating, identity
 from decisis_plugins.adr.reader import PARSERS, read_records
 from decisis_plugins.adr.record import Record
 from decisis_plugins.adr.resolving import resolve
 
 LARGEST_FILE = 32 << 20  # with its embedded images
+Cache = MutableMapping[tuple[str, str], list[Record | Skipped | Failed]]
+"""What each file was read as, by its path and the hash of its text."""
 
 
-def read(source: Source) -> Iterator[Found | Skipped | Failed]:
+def read(
+    source: Source, earlier: Iterable[Decision] | None = None, cache: Cache | None = None
+) -> Iterator[Found | Skipped | Failed]:
+    """Yield what becomes of every file.
+
+    `earlier` are the decisions imported from this source before; by default, its ledger is asked.
+    """
     is_folder = source.path.is_dir()
     folder = source.path if is_folder else source.path.parent
     files = list(walk(folder)) if is_folder else [source.path]
@@ -25,16 +35,18 @@ def read(source: Source) -> Iterator[Found | Skipped | Failed]:
     records: list[Record] = []
     for done, file in enumerate(files):
         source.progress(done, len(files))
-        for found in read_file(file, folder, follow_link=not is_folder):
+        for found in read_file(file, folder, follow_link=not is_folder, cache=cache):
             if isinstance(found, Record):
                 records.append(found)
             else:
                 yield found
-    commits = cache(dating.first_commits)
+
+    commits = functools.cache(dating.first_commits)
     is_whole_source = is_folder or any(record.name.entry for record in records)
     yield from resolve(
         records,
-        source.name,
+        source,
+        identity.match(records, source, earlier),
         first_commit=lambda path: commits(folder).get(path),
         keep=() if is_whole_source else ("follows", "evidence"),  # its neighbours were not read
     )
@@ -52,7 +64,7 @@ def walk(folder: Path) -> Iterator[Path]:
 
 
 def read_file(
-    file: Path, folder: Path, *, follow_link: bool = False
+    file: Path, folder: Path, *, follow_link: bool = False, cache: Cache | None = None
 ) -> list[Record | Skipped | Failed]:
     """Return the records of a file inside the folder, or why it has none. This never raises."""
     path = PurePosixPath(unicodedata.normalize("NFC", file.relative_to(folder).as_posix()))
@@ -68,7 +80,9 @@ def read_file(
         elif file.stat().st_size > LARGEST_FILE:
             reason = f"a file is at most {LARGEST_FILE >> 20} MiB: link to its images"
         else:
-            return read_records(file.read_text(encoding="utf-8-sig"), path)
+            return _read_text(
+                file.read_text(encoding="utf-8-sig"), path, {} if cache is None else cache
+            )
     except UnicodeDecodeError:
         reason = "it is not UTF-8 text: save it as UTF-8"
     except OSError as error:
@@ -76,3 +90,10 @@ def read_file(
     except Exception as error:  # a parser's fault on one odd file must not stop the rest
         reason = f"the reader broke on it, which is worth reporting: {error!r:.200}"
     return [Failed(str(path), reason)]
+
+
+def _read_text(text: str, path: PurePosixPath, cache: Cache) -> list[Record | Skipped | Failed]:
+    key = (str(path), sha256(text.encode()).hexdigest())
+    if key not in cache:
+        cache[key] = read_records(text, path)
+    return cache[key]

@@ -17,6 +17,7 @@ PARSERS: dict[str, Callable[[str], Document]] = {
     ".rst": rst.parse,
 }
 LONGEST_FILE = 500_000
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _EMBEDDED_IMAGE = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,40};base64,[\w+/=%]*")
 
 
@@ -29,6 +30,8 @@ def read_records(text: str, path: PurePosixPath) -> list[Record | Skipped | Fail
     text = _EMBEDDED_IMAGE.sub("image", text).replace("\r\n", "\n")
     if len(text) > LONGEST_FILE:
         return [Failed(str(path), f"a file is at most {LONGEST_FILE:,} characters: split the file")]
+    if _CONFLICT.search(text) and "\n>>>>>>> " in text:
+        return [Failed(str(path), "it has git conflict markers: resolve the conflict")]
     document = PARSERS[path.suffix.lower()](unicodedata.normalize("NFC", text).replace("\xa0", " "))
     if exported.is_export(document):
         return [exported.read(document, text, path)]

@@ -72,6 +72,11 @@ def from_document(
     )
 
 
+def decision_id(text: str) -> str | None:
+    """Return the text if it is an id that Decisis made."""
+    return text if re.fullmatch(r"dec-[a-z0-9]{16}", text) else None
+
+
 def common_fields(name: RecordName, found: Header) -> dict[str, Any]:
     """Return the fields that come from the title and the header alone."""
     tags = (tag.strip()[:200] for tags in found.names("tags") for tag in re.split("[,;]", tags))

@@ -167,6 +167,8 @@ class Directory:
             numbered = naming.file_identifier(naming.stem(path)) and not naming.slug(path).isdigit()
             return self.named(naming.stem(path), origin) if numbered else None, anchor
         record = self.named(anchor if there else naming.stem(path), origin)
+        if not (record or there) and path.parent in self._by_path:  # it may have been renumbered
+            record = self.named(naming.slug(path), origin)
         if not record and path.parent in self._by_path:  # elsewhere, numbers are another log's
             mentions = self._mentions(words.fold(text), origin, bare_numbers=True)
             record = next((mention.record for mention in mentions), None)

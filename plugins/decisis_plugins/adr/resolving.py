@@ -1,13 +1,14 @@
 """Turn the records of one source into decisions: with statuses, dates, keys and links."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 
-from decisis.plugin import Found, Skipped
-from decisis_plugins.adr import dates, dating, references, status, words
+from decisis.plugin import Found, Skipped, Source
+from decisis_plugins.adr import dates, dating, exported, references, status, words
+from decisis_plugins.adr.identity import Identity
 from decisis_plugins.adr.record import Record
 from decisis_plugins.adr.references import Directory, RecordName
 from decisis_plugins.adr.status import Standing
@@ -19,54 +20,56 @@ _Links = dict[RecordName, list[RecordName]]
 
 def resolve(
     records: Sequence[Record],
-    source_name: str,
+    source: Source,
+    identities: Mapping[Record, Identity],
     *,
     first_commit: Callable[[PurePosixPath], datetime | None] = lambda path: None,
-    date_order: dates.Order | None = None,
     keep: Sequence[str] = (),
 ) -> Iterator[Found | Skipped]:
     """Yield a decision for each record, each after those that it supersedes.
 
-    Its key is `source_name/record.name.key`, and its origin is the record's. The records are not
-    changed. `first_commit` dates a file that states no date.
+    `first_commit` dates a file that states no date. The records are not changed.
     """
     summaries = _summaries(records)
     yield from (Skipped(r.origin, "it summarises a record that has a file") for r in summaries)
     by_name = {record.name: record for record in records if record not in summaries}
     directory = Directory(by_name)
     texts = (found.value.text for record in records for found in record.header.fields)
-    orders = dates.orders(texts, date_order)
+    orders = dates.orders(texts, source.options.get("date_order"))
     standings = {
         name: status.read(r.header, name, directory, orders) for name, r in by_name.items()
     }
     replaces = _supersessions(standings)
 
     def reference(name: RecordName) -> str:
-        return f"decision:{source_name}/{name.key}"
+        return f"decision:{identities[by_name[name]].key}"
 
     for name in _predecessors_first(replaces, standings):
         record, standing = by_name[name], standings[name]
+        key, original = identities[record]
         date, date_warnings = dating.stated_date(record, standing.date, orders)
-        committed = None if date or name.entry else first_commit(name.path)
+        committed = None if date or name.entry or record.id else first_commit(name.path)
         cited, outside = _citations(record, directory)
         follows = [o for o in cited if o not in (name, *replaces[name]) and name not in replaces[o]]
         fields = {
-            "key": f"{source_name}/{name.key}",
+            "key": key,
             "status": standing.status,
-            "decided_at": date.moment if date else committed,
+            "decided_at": date.moment if date else committed or "unknown",
             "supersedes": list(map(reference, replaces[name])),
             "follows": list(map(reference, follows[:_MOST_LINKS])),
             "evidence": outside[:_MOST_LINKS],
         }
-        yield Found(
+        found = Found(
             record.origin,
             fields | record.fields,
+            source=source.locate(name.path),
             warnings=[*record.warnings, *date_warnings, *standing.warnings],
             keep=(*keep, "decided_at") if committed else keep,  # a rebase may move that commit
             successor_of=[
                 reference(old) for old in replaces[name] if name in _successors(standings[old])
             ],
         )
+        yield exported.as_edit_of(original, found) if original else found
 
 
 def _citations(record: Record, directory: Directory) -> tuple[list[RecordName], list[str]]:

@@ -44,6 +44,14 @@ Columns = dict[int, str]
 
 def columns(headings: Sequence[str], given: Mapping[int, str] | None = None) -> Columns:
     """Recognise columns by their headings. Those `given` come first."""
+    found = _recognised(headings, given)
+    if not {"question", "chosen"} & {*found.values()}:  # then a Summary or the like stands for it
+        gists = (at for at, heading in enumerate(headings) if words.means(heading, "gist"))
+        found |= dict.fromkeys([at for at in gists if at not in (given or {})][:1], "question")
+    return found
+
+
+def _recognised(headings: Sequence[str], given: Mapping[int, str] | None = None) -> Columns:
     found = dict(given or {})
     names = [_names(heading) for heading in headings]
     for field, meanings in FIELDS.items():
@@ -61,8 +69,12 @@ def columns(headings: Sequence[str], given: Mapping[int, str] | None = None) -> 
         free = [at for at in dict.fromkeys([*exact, *usual]) if at not in found]
         if field not in found.values():
             found |= dict.fromkeys(free if field in _SEVERAL else free[:1], field)
-    _use_spare_title(found, headings)
     return found
+
+
+def field_named(name: str) -> str | None:
+    """Return the field with this name, or with this as a usual heading."""
+    return _recognised([name]).get(0)
 
 
 def _names(heading: str) -> list[str]:
@@ -70,15 +82,6 @@ def _names(heading: str) -> list[str]:
     if re.fullmatch(r"(?i)\s*(adr|decision)?\s*[#№]\s*", heading):
         return ["number"]
     return [heading, re.split(r"\s*(?:/|&| and )\s*", heading)[0]]
-
-
-def _use_spare_title(found: Columns, headings: Sequence[str]) -> None:
-    """With no column for the question or the decision, a Summary or Description stands for it."""
-    spare = [
-        at for at, field in found.items() if field == "body" and words.means(headings[at], "gist")
-    ]
-    if spare and not {"question", "chosen"} & {*found.values()}:
-        found[spare[0]] = "question"
 
 
 def is_header(found: Columns) -> bool:
@@ -117,12 +120,14 @@ def read(
     if not (titles := held["question"] or held["chosen"]):
         return None
     question, decision = titles[0].text, text("chosen") if held["question"] else ""
+    own_id = record.decision_id(text("key"))
     written_id = "".join(cell.flat for cell in (held["key"] or held["number"])[:1])
     entry = entry_keys.slug(written_id) if held["key"] else ""
+    identifiers = (naming.identifier(cell.text) for cell in (*held["key"], *held["number"]))
     name = RecordName(
         path,
         question,
-        tuple(filter(None, [naming.identifier(written_id)])),
+        tuple(filter(None, identifiers)),
         entry or entry_keys.entry_name(written_id, question),
         written_id,
     )
@@ -146,7 +151,9 @@ def read(
     cited = [
         cell for field, some in held.items() if field not in ("key", "number") for cell in some
     ]
-    return Record(name, origin, fields, header, references.citations([joined(cited, "\n")]))
+    return Record(
+        name, origin, fields, header, references.citations([joined(cited, "\n")]), id=own_id
+    )
 
 
 def _date_label(headings: Sequence[str], found: Columns) -> str:
@@ -156,10 +163,10 @@ def _date_label(headings: Sequence[str], found: Columns) -> str:
 
 
 def _options(chosen: str | None, cells: list[Block]) -> list[dict[str, Any]]:
-    """Options are on separate lines, or else between semicolons, or else between commas."""
+    """Split at line breaks or bullets, or else at semicolons, or else at commas."""
     labels = []
     for cell in cells:
-        separator = next((mark for mark in "\n;" if mark in cell.text), ",")
+        separator = next((mark for mark in "\n•;" if mark in cell.text), ",")
         pieces = re.findall(rf"(?:\([^()]*\)|[^{separator}])+", cell.text)
         labels += [re.sub(r"^(?:[-*•]|\d+[.)]) ", "", piece.strip()) for piece in pieces]
     same = words.squeezed(chosen or "")

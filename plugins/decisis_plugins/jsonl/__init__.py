@@ -1,6 +1,7 @@
-"""Imports and exports JSON Lines: a decision a line."""
+"""Import and export JSON Lines, with one record on each line."""
 
 from decisis.plugin import Importer, hookimpl
+from decisis_plugins.adr import DateOptions
 
 
 @hookimpl
@@ -8,4 +9,4 @@ def register_importers() -> list[Importer]:
     from decisis_plugins.jsonl.reading import read
     from decisis_plugins.jsonl.writing import write
 
-    return [Importer("jsonl", read, write)]
+    return [Importer("jsonl", read, write, DateOptions)]

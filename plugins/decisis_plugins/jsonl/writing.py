@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Fields = dict[str, Any]
 _IDS_A_REQUEST = 100
+_LISTS_OF_REFERENCES = ("evidence", "follows", "distinguishes", "supersedes", "successor_of")
 
 
 def write(ledger: "Ledger", decisions: Iterable["decisis.Decision"], path: Path | None) -> int:
@@ -76,7 +77,7 @@ def _rename(fields: Fields, name: Callable[[str], str | None]) -> Fields:
     for holder, field in singles:
         if field in holder and (renamed := name(holder.pop(field))):
             holder[field] = renamed
-    lists = [(fields, field) for field in ("evidence", "follows", "supersedes", "successor_of")]
+    lists = [(fields, field) for field in _LISTS_OF_REFERENCES]
     for holder, field in (*lists, *((option, "evidence") for option in fields.get("options", ()))):
         if field in holder:
             holder[field] = list(filter(None, map(name, holder[field])))

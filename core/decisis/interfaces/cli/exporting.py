@@ -1,5 +1,6 @@
 """`decisis export`."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,29 +9,44 @@ import click
 from decisis.client.ledger import every
 from decisis.interfaces.cli import inputs
 from decisis.interfaces.cli.commands import command, given, ledger
-from decisis.interfaces.cli.printing import answer, progress, say
+from decisis.interfaces.cli.printing import answer, one_line, progress, say, warn
+from decisis.model.decisions import Decision
 from decisis.model.errors import Invalid
 from decisis.plugin.host import Host
 from decisis.plugin.importers import Importer
 
 
 @command()
-@click.argument("format_", metavar="adr|jsonl")
+@click.argument("format_", metavar="FORMAT")
 @click.argument("path", type=click.Path(path_type=Path, allow_dash=True), required=False)
 @inputs.decision_filters
 def export(format_: str, path: Path | None, **filters: Any) -> None:
-    """Write the decisions that you can see: as MADR files in a folder, or as JSON Lines.
+    """Write the decisions that you can see: as MADR files, CSV or JSON Lines.
 
-    JSON Lines go to standard output unless PATH is given. `decisis import` reads either back.
+    A format that is one file goes to standard output unless PATH is given. `decisis import` reads
+    each of them back.
     """
-    importer: Importer = Host().find(Importer, format_.lower(), "format")
+    host = Host()
+    importer: Importer = host.find(Importer, format_.lower(), "format")
     if importer.write is None:
-        raise Invalid(f"{importer.name} can only be imported; export adr or jsonl")
+        raise Invalid(f"{importer.name} can only be imported; export {_writable(host)}")
     opened, target = ledger(), None if str(path) == "-" else path
     decisions = progress(every(opened.decisions, **given(**filters)), "Exporting")
-    count = importer.write(
-        opened, (decision for decision in decisions if not decision.erased), target
-    )
+    count = importer.write(opened, _announcing_narrow(d for d in decisions if not d.erased), target)
     if target:
         done = f"Wrote {count:,} decision{'s' * (count != 1)} to {target}"
         answer({"decisions": count, "path": str(target)}, lambda _: say(done))
+
+
+def _writable(host: Host) -> str:
+    importers = (each for plugin in host.plugins for each in plugin.offers(Importer).values())
+    return " or ".join(importer.name for importer in importers if importer.write)
+
+
+def _announcing_narrow(decisions: Iterable[Decision]) -> Iterator[Decision]:
+    """Warn of each decision that the whole org may not read: an export is often shared."""
+    for decision in decisions:
+        if decision.scope not in ("org", "public"):
+            what = f"{decision.id} ({one_line(decision.question, 60)})"
+            warn(f"Warning: {what} is {decision.scope}; to leave it out, give --scope org")
+        yield decision

@@ -1,14 +1,18 @@
 """`decisis import`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, get_origin
 
 import click
+from pydantic.fields import FieldInfo
 
 from decisis.interfaces.cli import inputs
-from decisis.interfaces.cli.commands import command, ledger
+from decisis.interfaces.cli.commands import Command, ledger
 from decisis.interfaces.cli.printing import answer, one_line, say
+from decisis.model.base import parse
 from decisis.model.errors import Invalid
 from decisis.model.imports import ImportReport
 from decisis.plugin.host import Host
@@ -25,30 +29,68 @@ _RESULTS = {
 _LINES = 100
 
 
-@command("import")
-@click.argument("format_", metavar="adr|git|jsonl|zenith")
+class _ImportCommand(Command):
+    """Also takes the options that importers declare. Plugins are loaded only when it is used."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        taken = {parameter.name for parameter in self.params}
+        self.params += [option for option in _importer_options() if option.name not in taken]
+        return super().parse_args(ctx, args)
+
+
+def _importer_options() -> Iterator[click.Option]:
+    fields: dict[str, FieldInfo] = {}
+    formats: dict[str, list[str]] = defaultdict(list)
+    for plugin in Host().plugins:
+        for importer in plugin.offers(Importer).values():
+            for name, field in importer.options.model_fields.items() if importer.options else ():
+                fields.setdefault(name, field)
+                formats[name].append(importer.name)
+    for name, field in fields.items():
+        yield click.Option(
+            [f"--{name.replace('_', '-')}"],
+            multiple=get_origin(field.annotation) is list,
+            is_flag=field.annotation is bool or None,
+            default=None,
+            help=f"{field.description or ''} For {', '.join(formats[name])}.".lstrip(),
+        )
+
+
+@click.command("import", cls=_ImportCommand)
+@click.argument("format_", metavar="FORMAT")
 @click.argument("path", type=click.Path(path_type=Path, allow_dash=True))
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @inputs.scope
 @click.option("--name", help="What keys begin with; by default, the repository and the folder.")
-def import_(format_: str, path: Path, dry_run: bool, scope: str | None, name: str | None) -> None:
-    """Bring in an ADR folder, a git history, JSON Lines or Zenith trails.
+def import_(
+    format_: str, path: Path, dry_run: bool, scope: str | None, name: str | None, **options: Any
+) -> None:
+    """Bring in an ADR folder, a spreadsheet, a git history or JSON Lines.
 
-    Run it as often as you like: what is there already is left alone, or follows its source's edits.
-    What cannot be read is named, does not stop the rest, and makes the exit status 1.
+    FORMAT names an importer; `decisis plugins` lists them. Run it as often as you like: what is
+    there already is left alone, or follows its source's edits. What cannot be read is named, does
+    not stop the rest, and makes the exit status 1.
     """
     importer: Importer = Host().find(Importer, format_.lower(), "importer")
+    options = _validated(importer, {option: value for option, value in options.items() if value})
     if str(path) != "-" and not path.exists():
         raise Invalid(f"there is no file or folder {path}")
     with _bar(f"Importing {one_line(path.name, 40)}") as progress:
         opened = ledger()
-        findings = importer.read(Source(path, name, progress, opened))
+        findings = importer.read(Source(path, name, progress, opened, options))
         report = opened.import_records(
             findings, scope=scope, dry_run=dry_run, importer=importer.name
         )
     answer(report, _show)
     if report.failed:
         raise SystemExit(1)
+
+
+def _validated(importer: Importer, given: dict[str, Any]) -> dict[str, Any]:
+    known = importer.options.model_fields if importer.options else {}
+    if others := sorted(given.keys() - known.keys()):
+        raise click.UsageError(f"{importer.name} takes no --{others[0].replace('_', '-')}")
+    return dict(parse(importer.options, given)) if importer.options else {}
 
 
 @contextmanager
@@ -83,6 +125,8 @@ def _show(report: ImportReport) -> None:
         ", ".join(counts) + (". This was a dry run: nothing was written." * report.dry_run),
         bold=True,
     )
+    if report.notice:
+        say(report.notice, fg="yellow")
 
 
 def _line(label: str, origin: str, text: str, colour: str | None) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from decisis.model import versions
 from decisis.model.decisions import ONCE_ACCEPTED, Decision, is_due
 from decisis.model.entities import Entity, Link
+from decisis.model.fields import UNKNOWN_DATE, stamp
 from decisis.model.scopes import scope_of
 from decisis.model.trail.operations import REPLACES
 from decisis.model.vocabulary import DERIVED_FROM, DISTINGUISHES, FOLLOWS_PRECEDENT, SUPERSEDES
@@ -16,6 +17,7 @@ from decisis.store.tables import FORMER_SUCCESSORS
 Edges = Collection[tuple[str, str]]
 """The relation and the target of each of a record's own links that the viewer can see."""
 
+_UNKNOWN_DATE = stamp(UNKNOWN_DATE)
 _SLOT_OF_LATER_LINK = {
     DERIVED_FROM: "evidence",
     DISTINGUISHES: "distinguishes",
@@ -44,6 +46,7 @@ def decision(
         question=row.title,
         mirror=row.mirror,
         decided_at=row.at,
+        date_unknown=row.at == _UNKNOWN_DATE,
         chosen=next(chosen, None),
         superseded_by=[id_ for id_ in row.life.get("superseded_by", ()) if id_ in successors],
         changed_evidence=changed_evidence,

@@ -1,0 +1,71 @@
+"""Read objects from JSON Lines or from one JSON array, naming each that cannot be read."""
+
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from typing import Any, BinaryIO
+
+from decisis.model import limits
+from decisis.model.base import read_json
+from decisis.model.errors import Invalid
+
+# JSON's escapes may spell a record at several times its size.
+LONGEST_LINE = 4 * limits.REQUEST_BYTES
+LARGEST_ARRAY = 64 << 20  # unlike lines, it is parsed whole
+_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
+
+Objects = Iterator[tuple[str, dict[str, Any] | str]]
+"""Each origin, with its object or else the reason that it has none."""
+
+
+def json_objects(stream: BinaryIO, name: str, progress: Callable[[int], None]) -> Objects:
+    number, done, is_first = 0, 0, True
+    while line := stream.readline(LONGEST_LINE):
+        content = line.removeprefix(b"\xef\xbb\xbf").strip()
+        if is_first and content.startswith(b"["):
+            rest = stream.read(LARGEST_ARRAY)
+            if not (content.endswith(b"]") and rest.strip()):
+                yield from _array(line + rest, name)
+                return
+            stream = BytesIO(rest + stream.read())  # only its first line is an array
+        is_first &= not content
+        number, done = number + 1, done + len(line)
+        origin = f"{name}, line {number}"
+        progress(done)
+        if len(line) == LONGEST_LINE:
+            while line and not line.endswith(b"\n"):
+                line = stream.readline(LONGEST_LINE)
+            yield origin, f"a line is at most {LONGEST_LINE >> 20} MiB; shorten it"
+            continue
+        try:
+            if text := content.decode().strip():
+                yield origin, _object(text)
+        except Invalid as error:
+            yield origin, str(error)
+        except UnicodeDecodeError:
+            yield origin, _NOT_UTF8
+            if number == 1:  # then nor is the rest
+                return
+
+
+def _array(data: bytes, name: str) -> Objects:
+    if len(data) > LARGEST_ARRAY:
+        yield name, f"an array is at most {LARGEST_ARRAY >> 20} MiB; write an object a line"
+        return
+    try:
+        items: Any = read_json(data.decode("utf-8-sig"))
+    except (Invalid, UnicodeDecodeError) as error:
+        yield name, str(error) if isinstance(error, Invalid) else _NOT_UTF8
+        return
+    for number, item in enumerate(items, 1):
+        origin = f"{name}, item {number}"
+        yield origin, item if isinstance(item, dict) else "not a JSON object"
+
+
+def _object(text: str) -> dict[str, Any]:
+    try:
+        value = read_json(text)
+    except Invalid as error:
+        raise Invalid(f"{str(error).replace('line 1 ', '')}; write one object a line") from None
+    if not isinstance(value, dict):
+        raise Invalid("not a JSON object; write one object a line")
+    return value
