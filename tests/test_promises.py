@@ -89,6 +89,7 @@ def answers(ledger, ids):
     for id_ in ids:
         calls[f"get {id_}"] = partial(ledger.get, id_)
         calls[f"linked {id_}"] = partial(ledger.decisions, linked=id_)
+        calls[f"panels {id_}"] = partial(ledger.panels, id_)
         calls[f"history {id_}"] = partial(ledger.history, id_)
         calls[f"chain {id_}"] = partial(ledger.chain, id_[:12])
         calls[f"subject {id_}"] = partial(ledger.precedents, subject=id_)

@@ -34,10 +34,11 @@ def draft(rng, n):
 
 
 def fill(home, ledger, size, rng):
-    """Return the seconds spent writing, by whether credentials were being refused."""
+    """Return the seconds spent writing, by whether the bundled rules were on."""
     service, spent = opening.service(home), {True: 0.0, False: 0.0}
     for batch, start in enumerate(range(0, size, 500)):
-        refusing = ledger.admin.configure(refuse_credentials=bool(batch % 2)).refuse_credentials
+        for plugin in ("approvals", "secret_scan"):
+            refusing = ledger.configure_plugin(plugin, enabled=bool(batch % 2)).enabled
         drafts = [decisis.DecisionDraft(**draft(rng, n)) for n in range(start, start + 500)]
         began = time.process_time()
         with service.work(Caller("local", member="me"), "writes") as work:

@@ -82,8 +82,9 @@ class Host:
 
     @cached_property
     def guards(self) -> list[Plugin]:
-        """The plugins that have rules, loaded or not. A write needs no other plugin's hooks."""
-        return [_load(source, {}) for source in self._sources() if _has_rules(source)]
+        """The plugins that have rules, with only those and their settings: all a write needs."""
+        guarding = filter(_has_rules, self._sources())
+        return [_load(source, {}, only="register_rules") for source in guarding]
 
     def find(self, kind: type, name: str, noun: str) -> Any:
         """An importer or a search backend. The plugin of that name is tried first, and alone."""
@@ -112,14 +113,14 @@ def _has_rules(source: _Source) -> bool:
         return False
 
 
-def _load(source: _Source, taken: dict[str, str]) -> Plugin:
+def _load(source: _Source, taken: dict[str, str], only: str | None = None) -> Plugin:
     plugin = Plugin(source.name, getattr(source.distribution, "version", None))
     try:
         if not re.fullmatch(_COMMAND, source.name):
             raise ValueError("a plugin's name is lower-case letters, digits, - and _")
         module = source.load()
         plugin.description = (module.__doc__ or "").strip().partition("\n")[0]
-        things, settings = _call_hooks(source.name, module)
+        things, settings = _call_hooks(source.name, module, only)
         everything = [thing for by_name in things.values() for thing in by_name.values()]
         claims = [f"the name {source.name!r}", *_claims(everything)]
         for claim in claims:
@@ -133,7 +134,7 @@ def _load(source: _Source, taken: dict[str, str]) -> Plugin:
     return plugin
 
 
-def _call_hooks(name: str, module: Any) -> tuple[dict[type, dict[str, Any]], Any]:
+def _call_hooks(name: str, module: Any, only: str | None) -> tuple[dict[type, dict[str, Any]], Any]:
     if getattr(module, "requires_api", 1) > API_VERSION:
         raise ValueError(f"it needs plugin API {module.requires_api}; upgrade Decisis")
     manager = pluggy.PluginManager("decisis")
@@ -141,7 +142,8 @@ def _call_hooks(name: str, module: Any) -> tuple[dict[type, dict[str, Any]], Any
     manager.register(module, name)
     _check_hooks(manager, module)
     things: dict[type, dict[str, Any]] = {}
-    for hook, kinds in _KINDS.items():
+    for hook in [only] if only else _KINDS:
+        kinds = _KINDS[hook]
         for thing in (thing for result in getattr(manager.hook, hook)() for thing in result):
             kind = next((kind for kind in kinds if _is_a(thing, kind)), None)
             if kind is None:

@@ -28,7 +28,7 @@ class Act(Protocol):
 
     @property
     def actor(self) -> str:
-        """The name of the member who is writing."""
+        """The name of the member who is writing, or "operator", which no member can have."""
 
     @property
     def agent(self) -> str | None:

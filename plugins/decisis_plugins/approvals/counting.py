@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from decisis import AuditEntry, Decision, Member, every
+from decisis import AuditEntry, Decision, every
 from decisis.plugin import Ledger, Model
 from decisis_plugins.approvals.settings import ApprovalRule
 
@@ -32,20 +32,36 @@ class Requirement(Model):
     candidates: list[str] = Field(description="Those whose approval would count, and is not in.")
 
 
-def requirements(
-    rules: Iterable[ApprovalRule], members: list[Member], decision: Decision, approvers: list[str]
-) -> list[Requirement]:
-    """Judge each rule by today's members: an approval lapses when its giver leaves the team."""
-    found = []
-    for rule in rules:
-        eligible = [member.name for member in members if rule.counts(member, decision)]
-        candidates = [name for name in eligible if name not in approvers]
-        missing = max(rule.approvals - (len(eligible) - len(candidates)), 0)
-        found.append(Requirement(rule=rule, missing=missing, candidates=candidates))
-    return found
+class Approvers:
+    """The org's members as they are today: an approval lapses when its giver leaves the team."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._members = ledger, ledger.admin.members()
+
+    def requirements(
+        self, rules: Iterable[ApprovalRule], decision: Decision, approved_by: list[str]
+    ) -> list[Requirement]:
+        authors, found = self._authors(decision), []
+        for rule in rules:
+            eligible = [
+                member.name
+                for member in self._members
+                if rule.counts(member, decision.scope, is_author=member.name in authors)
+            ]
+            candidates = [name for name in eligible if name not in approved_by]
+            missing = max(rule.approvals - (len(eligible) - len(candidates)), 0)
+            found.append(Requirement(rule=rule, missing=missing, candidates=candidates))
+        return found
+
+    def _authors(self, decision: Decision) -> set[str]:
+        """A file's author is only a claim, so whoever first synced the file is an author too."""
+        if not decision.mirror:
+            return {decision.author}
+        [creation] = self._ledger.trail(record=decision.id, order="oldest", limit=1).items
+        return {decision.author, creation.actor}
 
 
-def approvers(ledger: Ledger, decision_id: str, action: str) -> list[str]:
+def approved_by(ledger: Ledger, decision_id: str, action: str) -> list[str]:
     """Return who has asked for `action` since the decision last changed, earliest first."""
     names = []
     for entry in every(ledger.trail, record=decision_id):  # newest first

@@ -1,5 +1,7 @@
 """The rule that enforces the org's approval rules on every write to a decision."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal
 
 from decisis import Decision, Forbidden
@@ -17,6 +19,8 @@ _HAS_DISPLACED = ("accepted", "deprecated", "superseded")
 def require_approvals(ledger: Ledger, act: Act, settings: Settings) -> Literal["hold"] | None:
     """Hold a decision until enough people approve it, and refuse the ways round that."""
     if not settings.rules or act.entity != "decision" or act.op in _HARMLESS:
+        return None
+    if act.actor == "operator":  # a repository's own store, where git's review is the approval
         return None
     created = {other.id: other for other in act.group if other.op == "decision_create"}
     if act.id in created:
@@ -49,11 +53,10 @@ def _completes_approval(ledger: Ledger, act: Act, decision: Decision, settings: 
     rules = settings.selecting(counting.at_stake(ledger, decision, action))
     if not rules:
         return True
-    members, approvers = ledger.admin.members(), counting.approvers(ledger, decision.id, action)
-    needs = counting.requirements(rules, members, decision, [*approvers, act.actor])
-    unmet = [need.rule for need in needs if need.missing]
-    caller = next(member for member in members if member.name == act.actor)
-    if unmet and not any(rule.counts(caller, decision) for rule in rules):
+    requirements = partial(counting.Approvers(ledger).requirements, rules, decision)
+    names = [*counting.approved_by(ledger, decision.id, action), act.actor]
+    unmet = [need.rule for need in requirements(names) if need.missing]
+    if unmet and not any(act.actor in need.candidates for need in requirements([])):
         raise Forbidden(f"to {action} {decision.id} takes {unmet[0]}; ask someone who counts")
     return not unmet
 
@@ -69,13 +72,11 @@ def _check_edit(ledger: Ledger, act: Act, decision: Decision, settings: Settings
         return
     before, after = vars(decision), _after(act, vars(decision))
     guarded: list[dict[str, Any]] = []
-    if decision.status == "accepted" or act.op in _ACTIONS:
+    status = "accepted" if act.op in _ACTIONS else data.get("status", decision.status)
+    if "accepted" in (decision.status, status):
         guarded += [before, after]
-    is_link = act.op == "link" and data["relation"] == "supersedes"
-    if act.op in _ACTIONS or (is_link and decision.status in _HAS_DISPLACED):
-        links = (other.data for other in act.group if other.op == "link" and other.id == act.id)
-        targets = [link["target"] for link in links if link["relation"] == "supersedes"]
-        guarded += counting.in_force(ledger, [*decision.supersedes, *targets])
+    if status in _HAS_DISPLACED:
+        guarded += counting.in_force(ledger, [*decision.supersedes, *_to_be_superseded(act)])
     if rule := _unmet_alone(ledger, act, decision, settings.selecting(guarded)):
         raise Forbidden(f"that would change a ruling that takes {rule}; {_remedy(act, decision)}")
     left = [rule for rule in settings.selecting([before]) if not rule.selects(after)]
@@ -94,6 +95,14 @@ def _after(act: Act, fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def _to_be_superseded(act: Act) -> Iterator[str]:
+    """Yield the decisions that the act's whole group makes its decision supersede."""
+    for data in (other.data for other in act.group if other.id == act.id and other.op != "unlink"):
+        yield from data.get("supersedes", ())
+        if data.get("relation") == "supersedes":
+            yield data["target"]
+
+
 def _unmet_alone(
     ledger: Ledger, act: Act, decision: Decision, rules: list[ApprovalRule]
 ) -> ApprovalRule | None:
@@ -101,13 +110,13 @@ def _unmet_alone(
     if not rules:
         return None
     alone = [] if act.agent else [act.actor]
-    needs = counting.requirements(rules, ledger.admin.members(), decision, alone)
+    needs = counting.Approvers(ledger).requirements(rules, decision, alone)
     return next((need.rule for need in needs if need.missing), None)
 
 
 def _remedy(act: Act, decision: Decision) -> str:
-    if act.op in _ACTIONS:
-        return f"each approver must run: decisis {_ACTIONS[act.op]} {decision.id}"
+    if act.op in _ACTIONS or decision.status == "proposed":
+        return f"each approver must run: decisis {_ACTIONS.get(act.op, 'accept')} {decision.id}"
     if act.op == "erase":
         return "have it deprecated first, or ask the operator to erase it"
     return "propose a decision that supersedes it"

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from decisis import Decision, Member
+from decisis import Member
 from decisis.plugin import Category, Key, Model, Scope, globs_overlap
 
 SELECTED_BY = {"category", "tags", "paths", "scope"}
@@ -34,10 +34,9 @@ class ApprovalRule(Model):
             and (not self.paths or any(globs_overlap(*pair) for pair in paths))
         )
 
-    def counts(self, member: Member, decision: Decision) -> bool:
-        """Return whether this member's approval of the decision counts toward the rule."""
-        is_author = member.name == decision.author
-        kind, _, team = decision.scope.partition(":")
+    def counts(self, member: Member, scope: str, *, is_author: bool) -> bool:
+        """Return whether this member's approval of a decision in `scope` counts toward the rule."""
+        kind, _, team = scope.partition(":")
         can_see = is_author if kind == "private" else not team or team in member.teams
         return (
             can_see

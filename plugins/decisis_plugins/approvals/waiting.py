@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from decisis import Decision, Member, every
+from decisis import Decision, every
 from decisis.plugin import Ledger, Model, PanelContent, Reference
 from decisis_plugins.approvals import counting
-from decisis_plugins.approvals.counting import Requirement
+from decisis_plugins.approvals.counting import Approvers, Requirement
 from decisis_plugins.approvals.settings import Settings
 
 SCAN = 1_000
@@ -84,8 +84,8 @@ def waiting(ledger: Ledger, which: Which, settings: Settings) -> Waiting:
         decisions = list(islice(every(ledger.decisions, status="proposed"), SCAN + 1))
     is_cut = len(decisions) > SCAN
     decisions += () if which.decision else _rulings_in_question(ledger)
-    members = ledger.admin.members()
-    found = (_progress(ledger, decision, settings, members) for decision in decisions)
+    approvers = Approvers(ledger)
+    found = (_progress(ledger, decision, settings, approvers) for decision in decisions)
     wanted = (item for item in found if item and (not which.mine or item.needs(me.name)))
     items = list(islice(wanted, which.limit + 1))
     return Waiting(items=items[: which.limit], truncated=is_cut or len(items) > which.limit)
@@ -95,7 +95,7 @@ def progress_panel(ledger: Ledger, decision: Decision, settings: Settings) -> Pa
     """Say who has approved a decision, and who must still."""
     if not settings.rules or ledger.me().role is None:
         return None
-    progress = _progress(ledger, decision, settings, ledger.admin.members())
+    progress = _progress(ledger, decision, settings, Approvers(ledger))
     if progress is None:
         return None
     title = "Waiting for approvals" if progress.to == "accept" else f"Asked to {progress.to} it"
@@ -103,17 +103,17 @@ def progress_panel(ledger: Ledger, decision: Decision, settings: Settings) -> Pa
 
 
 def _progress(
-    ledger: Ledger, decision: Decision, settings: Settings, members: list[Member]
+    ledger: Ledger, decision: Decision, settings: Settings, approvers: Approvers
 ) -> Progress | None:
     action = _NEXT_ACTION.get(decision.status)
     if action is None or decision.erased:
         return None
     rules = settings.selecting(counting.at_stake(ledger, decision, action))
-    approvers = counting.approvers(ledger, decision.id, action) if rules else []
-    if not rules or (action != "accept" and not approvers):
+    names = counting.approved_by(ledger, decision.id, action) if rules else []
+    if not rules or (action != "accept" and not names):
         return None
-    needs = counting.requirements(rules, members, decision, approvers)
-    return Progress(decision=decision, to=action, approved_by=approvers, requirements=needs)
+    needs = approvers.requirements(rules, decision, names)
+    return Progress(decision=decision, to=action, approved_by=names, requirements=needs)
 
 
 def _rulings_in_question(ledger: Ledger) -> list[Decision]:

@@ -105,18 +105,28 @@ _PLACEHOLDER = (
     r"(?i)x{6}|0{12}|example|your|redacted|changeme|\.\.\.|…"
     r"|^(?:[$%<{\[(].*|[x*•]+|(?:my|db|the|some|test)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token))$"
 )
-_KEYWORDS = [(keyword.encode(), kind, pattern) for kind, keyword, pattern in FORMATS]
 _IN_A_TOKEN = string.ascii_letters + string.digits + "_+/=.~-"
 _AS_RUNS = bytes(ord("x" if chr(byte) in _IN_A_TOKEN else " ") for byte in range(256))
-_SHORTEST_TOKEN = b"x" * 20
+_AS_WORDS = bytes(byte if chr(byte) in _IN_A_TOKEN else ord(" ") for byte in range(256))
+# Every format holds one of these, or a run of token characters that is longer than a record's id.
+_SHORT_MARKS = (b"@", b"AKIA", b"ASIA")
+_LONG_RUN = b"x" * 24
+_SHORTEST_TOKEN = 20
+_KEYWORDS = [
+    (keyword.encode(), set(keyword) <= set(_IN_A_TOKEN), kind, pattern)
+    for kind, keyword, pattern in FORMATS
+]
 
 
 def credential_in(text: bytes) -> str | None:
     """Return the kind of credential that the UTF-8 text holds, if any."""
-    if b"@" not in text and _SHORTEST_TOKEN not in text.translate(_AS_RUNS):
+    if _LONG_RUN not in text.translate(_AS_RUNS) and not any(m in text for m in _SHORT_MARKS):
         return None
-    for keyword, kind, pattern in _KEYWORDS:
-        if keyword in text:
+    # Most keywords can only be part of a long word, and those are a small part of a text.
+    words = text.translate(_AS_WORDS).split()
+    long_words = b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN])
+    for keyword, is_in_a_word, kind, pattern in _KEYWORDS:
+        if (long_words if is_in_a_word else text).find(keyword) >= 0:
             for match in _compiled(pattern).finditer(text.decode()):
                 if not re.search(_PLACEHOLDER, match.groupdict().get("secret", match[0])):
                     return kind

@@ -249,6 +249,19 @@ def test_a_file_edited_twice_while_it_waits_still_replaces_the_ruling(world):
     assert world.alice.decision(first.id).superseded_by == [waiting.id]
 
 
+def test_a_synced_file_cannot_accept_itself_or_hide_who_synced_it(world):
+    id_ = "dec-" + "7" * 16
+    file = {"id": id_, "decision": SECURITY | {"status": "accepted"}, "author": "someone-else"}
+    [result] = world.alice.mirror("docs/adr", [file])
+    assert (result.result, world.alice.decision(id_).status) == ("failed", "proposed")
+    assert f"each approver must run: decisis accept {id_}" in result.reason
+    with pytest.raises(Forbidden, match="not counting its author"):
+        world.alice.accept(id_)
+    approve(world, world.alice.decision(id_))
+    assert world.alice.mirror("docs/adr", [file])[0].result == "unchanged"
+    assert world.alice.mirror("docs/adr", withdraw=[id_])[0].result == "failed"
+
+
 def test_whats_next_shows_each_person_what_waits_for_them(world):
     made = world.alice.record(**SECURITY)
     world.alice.record(**WORDS, status="proposed")

@@ -7,6 +7,8 @@ import pytest
 
 import decisis
 from decisis import testing
+from decisis.client import opening
+from decisis.model.scopes import Caller
 from decisis_plugins.secret_scan.formats import FORMATS, credential_in
 from support.agents import over_http
 
@@ -166,6 +168,14 @@ def test_each_pattern_holds_its_keyword_and_its_keyword_alone_is_harmless(kind, 
 def test_a_plugins_settings_are_checked(site):
     with pytest.raises(decisis.Invalid, match="holds a credential"):
         site.open().configure_plugin("approvals", settings={"rules": [{"paths": [GITHUB]}]})
+
+
+def test_a_repositorys_own_store_refuses_a_file_that_holds_one(site):
+    file = {"id": "dec-" + "7" * 16, "decision": {"question": "Which key?", "because": GITHUB}}
+    service = opening.service(site.home)
+    site.callback(service.close)
+    [result] = service.ledger(Caller("local", operator=True)).mirror("docs/adr", [file])
+    assert "because: holds a credential" in result.reason
 
 
 class TestTheRule(testing.RuleContract):

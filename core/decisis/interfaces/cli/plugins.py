@@ -61,5 +61,14 @@ def _show(plugin: PluginInfo) -> None:
     say(f"{plugin.name} ({state})  {plugin.description}", hang="  ", bold=True, fg=colour)
     named = ("entity_types", "events", "reports", "algorithms")
     offers = {name: [thing.name for thing in getattr(plugin, name)] for name in named}
-    rest = {"error", "decision_types", "relations", "importers", "search_backends", "settings"}
+    rest = {
+        "error",
+        "decision_types",
+        "relations",
+        "rules",
+        "panels",
+        "importers",
+        "search_backends",
+        "settings",
+    }
     outline(offers | plugin.model_dump(include=rest), "  ")

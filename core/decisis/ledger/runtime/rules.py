@@ -15,6 +15,7 @@ from decisis.model.trail import operations as ops
 from decisis.plugin.monitor import Monitor
 from decisis.store.read import audit
 from decisis.store.read.reader import Reader
+from decisis.store.visibility import OPERATOR
 
 _RULINGS = (ops.AcceptDecision, ops.DeprecateDecision, ops.ReinstateDecision)
 
@@ -24,7 +25,7 @@ class PendingAct:
 
     def __init__(self, operation: ops.Operation, viewer: Viewer, group: list["PendingAct"]) -> None:
         self.op, self.entity, self.id = operation.op, operation.entity, operation.id
-        self.actor, self.agent, self.group = viewer.name, viewer.agent, group
+        self.actor, self.agent, self.group = viewer.name or OPERATOR, viewer.agent, group
         self._operation, self._viewer = operation, viewer
 
     @property

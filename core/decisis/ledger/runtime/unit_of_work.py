@@ -30,6 +30,7 @@ from decisis.store.transactions import Writer
 
 Request = TypeVar("Request", bound=BaseModel)
 Reply = TypeVar("Reply", bound=BaseModel)
+_PURGES = (ops.Erase, ops.DropDetail)
 
 
 class Nothing(Model):
@@ -97,17 +98,12 @@ class UnitOfWork:
         """Put operations to the plugins' rules. Return those to write, or raise a refusal."""
         if not self.may_change_mirrored:
             refuse_changes_to_mirrored(self.references, operations)
-        if self.viewer.id is None:  # the operator, who holds the database, or someone joining
-            return operations
-        service = self.service
-        return apply_rules(operations, self.registry, self.reader, self._ledger, service.monitor)
-
-    @cached_property
-    def _ledger(self) -> object:
-        """The ledger that rules are given: it shares this work's caches, and cannot write."""
-        view = copy(self)
-        view._writer = None
-        return self.service.bind(view)
+        if self.viewer.id is None and all(isinstance(op, _PURGES) for op in operations):
+            return operations  # no rule stands between the operator and a duty to erase
+        read_only = copy(self)
+        read_only._writer = None
+        ledger = self.service.bind(read_only)
+        return apply_rules(operations, self.registry, self.reader, ledger, self.service.monitor)
 
     def append(self, *operations: ops.Operation) -> None:
         """Apply the operations and put them on the trail: all of them or, if this raises, none."""
@@ -125,8 +121,8 @@ class UnitOfWork:
                 self.registry = Registry(
                     self.service.host, self.reader.plugin_choices, self.secrets
                 )
-            if operation.entity == SESSION.name or isinstance(operation, ops.ConfigurePlugin):
-                self._forget_caches()
+            if operation.entity == SESSION.name:
+                vars(self).pop("session", None)
 
     @contextmanager
     def mirroring(self) -> Iterator[None]:
@@ -160,12 +156,8 @@ class UnitOfWork:
             self.reader.plugin_choices = plugin_choices
             self.registry = Registry(self.service.host, plugin_choices, self.secrets)
             self.references = References(self.reader)
-            self._forget_caches()
+            vars(self).pop("session", None)
             raise
-
-    def _forget_caches(self) -> None:
-        for name in ("session", "_ledger"):
-            vars(self).pop(name, None)
 
 
 @dataclass(frozen=True)

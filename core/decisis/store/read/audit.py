@@ -13,6 +13,7 @@ from decisis.model.trail.operations import (
     CreateEntity,
     DecisionDetail,
     DropDetail,
+    MirrorDecision,
     Operation,
 )
 from decisis.store.db.dialects import among
@@ -77,7 +78,7 @@ def _shown(reader: Reader, rows: Sequence[AnyRow]) -> list[AuditEntry]:
 
 def pending(operation: Operation, viewer: Viewer) -> dict[str, Any]:
     """Return the `data` that the viewer's own operation will have, with a new record's defaults."""
-    is_new = isinstance(operation, CreateDecision | CreateEntity)
+    is_new = isinstance(operation, CreateDecision | CreateEntity | MirrorDecision)
     frame = operation.model_dump(mode="json", exclude_unset=not is_new)
     del frame["entity"], frame["id"]
     content = (frame.pop("data", None) or {}) | (frame.pop("detail", None) or {}) | frame
