@@ -20,7 +20,15 @@ from decisis.plugin.panels import Panel
 from decisis.plugin.project import Project
 from decisis.plugin.routes import Route
 from decisis.plugin.rules import Act, Rule
-from decisis.plugin.search import Candidate, Search, SearchBackend
+from decisis.plugin.search import (
+    Candidate,
+    Highlight,
+    JudgingBackend,
+    JudgingSearch,
+    Search,
+    SearchBackend,
+    TextQuery,
+)
 from decisis.plugin.sources import Failed, Source
 
 if TYPE_CHECKING:
@@ -45,8 +53,11 @@ __all__ = [
     "Found",
     "Graph",
     "GraphQuery",
+    "Highlight",
     "Importer",
     "JsonObject",
+    "JudgingBackend",
+    "JudgingSearch",
     "Key",
     "Ledger",
     "Model",
@@ -68,6 +79,7 @@ __all__ = [
     "Skipped",
     "Source",
     "Text",
+    "TextQuery",
     "did_you_mean",
     "globs_overlap",
     "hookimpl",

@@ -46,7 +46,8 @@ class PrecedentSearch:
         self._related = [*self._named, *self._subject.related()]
         self.inputs = None if query.inputs is None else InputSimilarity(reader, query.inputs)
         self.text = f"{query.text or ''}\n{self._subject.words}".strip()
-        self.index = indexes.search(reader, self.text, prefix=query.prefix and not query.subject)
+        is_typing = query.prefix and not query.subject and (query.text or "")[-1:].isalnum()
+        self.index = indexes.search(reader, self.text, prefix=is_typing)
         filters = {name: value for name in _FILTERS if (value := getattr(query, name))}
         self._filter = DecisionFilter.model_construct(**filters) if filters else None
 

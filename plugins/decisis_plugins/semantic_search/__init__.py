@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisis import Unavailable
-from decisis.plugin import Document, SearchBackend, hookimpl
+from decisis.plugin import Document, SearchBackend, TextQuery, hookimpl
 from decisis_plugins.tantivy_search import Tantivy
 
 if TYPE_CHECKING:
@@ -52,16 +52,19 @@ class Semantic:
         from decisis_plugins.semantic_search.vectors import Vectors
 
         snapshot = Snapshot(self._words.open(folder), Vectors(folder, embedder))
-        if snapshot.words.size != len(snapshot.vectors.rows):
+        if snapshot.words.size != len(snapshot.vectors):
             raise ValueError("its words and its vectors are of different decisions")
         return snapshot
 
     def search(self, snapshots: Sequence["Snapshot"], text: str) -> "FusedSearch":
+        return self.judge(snapshots, TextQuery(text))
+
+    def judge(self, snapshots: Sequence["Snapshot"], query: TextQuery) -> "FusedSearch":
         embedder = self._embedder
         from decisis_plugins.semantic_search.fusion import FusedSearch
 
-        words = self._words.search([snapshot.words for snapshot in snapshots], text)
-        return FusedSearch(words, [snapshot.vectors for snapshot in snapshots], embedder, text)
+        words = self._words.judge([snapshot.words for snapshot in snapshots], query)
+        return FusedSearch(words, [s.vectors for s in snapshots], embedder, query.text)
 
 
 @hookimpl

@@ -14,7 +14,8 @@ from decisis import Unavailable
 
 MOST_TOKENS = 256
 MOST_CHARACTERS = 8 * MOST_TOKENS
-_TOKENIZER, _NETWORK = ["tokenizer.json"], ["onnx/model.onnx", "model.onnx"]
+_TOKENIZER = ["tokenizer.json"]
+_NETWORK = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx"]
 _ADVICE = (
     "set DECISIS_SEARCH_MODEL to a hub name such as Xenova/all-MiniLM-L6-v2, or to a folder that "
     "holds tokenizer.json and model.onnx"
@@ -38,7 +39,7 @@ class Embedder:
         self.identity = blake2b(probe.tobytes(), digest_size=8).hexdigest()
 
     def embed(self, text: str) -> NDArray[np.int8]:
-        """The mean of the tokens' vectors, in whole numbers: sums of those have no rounding.
+        """Return the mean of the tokens' vectors as integers, whose sums need no rounding.
 
         One text at a time, since padding a batch would let its other texts change the last bits.
         """
@@ -56,7 +57,7 @@ class Embedder:
         return np.asarray(np.rint(127 * mean / (np.abs(mean).max() or 1)), np.int8)
 
     def knows(self, word: str) -> bool:
-        """Whether the model reads `word` in pieces of some length, and does not just spell it."""
+        """Tell whether the model reads `word` in sizeable pieces, and not letter by letter."""
         pieces = self._tokenizer.tokenize(word, add_special_tokens=False, padding=None)
         if any("unk" in piece.lower() and not piece.lstrip("#▁Ġ").isalpha() for piece in pieces):
             return False

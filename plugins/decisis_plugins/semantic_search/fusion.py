@@ -1,19 +1,27 @@
-"""One score from a decision's words and its meaning."""
+"""One score, and one judgement, from a decision's words and its meaning."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from decisis.plugin import Candidate
-from decisis_plugins.semantic_search.embedding import MOST_CHARACTERS, Embedder
-from decisis_plugins.semantic_search.vectors import Vectors
-from decisis_plugins.tantivy_search import index, terms
-from decisis_plugins.tantivy_search.nominating import WordSearch
+from decisis.plugin import Candidate, Highlight
+from decisis_plugins.semantic_search.embedding import Embedder
+from decisis_plugins.semantic_search.vectors import Comparison, Nearness, Vectors
+from decisis_plugins.tantivy_search import index
+from decisis_plugins.word_search.search import WordSearch
 
-MEANING = 1.5
+MEANING = 4.0
+"""What a cosine of 1 more adds to the score by words."""
 UNRELATED = 0.25
 """The cosine that any two texts may reach. Only what lies above it counts."""
 RELATED, SURELY_RELATED = 0.33, 0.5
 """The cosine that a decision needs, to be offered without a word in common."""
+COSINE_IN_COVERAGE, CLOSE = 2.0, 1.75
+"""A hit is close when its coverage by words, plus twice its best cosine, reaches this."""
+CLOSE_BY_MEANING = 0.62
+"""The cosine at which a hit is close whatever its words."""
+WORDS_IN_MATTER, SAME_MATTER = 0.12, 0.45
+"""Likewise for the same matter, from the cosine with the decision's question."""
+_FAR = Nearness(0, 0, 0, None)
 
 
 class Snapshot(NamedTuple):
@@ -22,32 +30,51 @@ class Snapshot(NamedTuple):
 
 
 class FusedSearch:
+    """A `JudgingSearch` that adds meaning to a search by words."""
+
     def __init__(
         self, words: WordSearch, scopes: Sequence[Vectors], embedder: Embedder, text: str
     ) -> None:
         self._words = words
+        self.unknown, self.corrections = words.unknown, words.corrections
         # Every string has a vector, and so neighbours. Jargon and nonsense have to come closer.
-        typed = [word for _, word in terms.of_query(text[:MOST_CHARACTERS]) if word.isalpha()]
-        plain = 2 * sum(map(embedder.knows, typed)) > len(typed)
-        self._enough = RELATED if plain else SURELY_RELATED
-        self._scopes = scopes if typed else []
-        self._query = embedder.embed(text)
+        typed = [word.token.word for word in words.query.in_order if word.token.word.isalpha()]
+        is_plain = 2 * sum(map(embedder.knows, typed)) > len(typed)
+        self._enough = RELATED if is_plain else SURELY_RELATED
+        query = embedder.embed(words.query.respelt(text))
+        self._scopes = [Comparison(scope, query) for scope in scopes if typed and len(scope)]
+        self._near: dict[str, Nearness] = {}
 
     def best(self, limit: int, among: Collection[str] | None = None) -> list[Candidate]:
         by_words = {found.id: found for found in self._words.best(limit, among)}
-        cosines = self._nearest(limit, among)
-        if others := cosines.keys() - by_words.keys():
+        near = self._nearest(limit, among)
+        if others := near.keys() - by_words.keys():
             by_words |= {found.id: found for found in self._words.best(len(others), others)}
-        if others := by_words.keys() - cosines.keys():
-            cosines |= self._nearest(len(others), others)
-        fused, close = [], {id_ for id_, cosine in cosines.items() if cosine >= self._enough}
-        for id_ in by_words.keys() | close:
+        if others := by_words.keys() - near.keys():
+            near |= self._nearest(len(others), others)
+        self._near |= near
+        fused, related = [], {id_ for id_ in near if near[id_].best >= self._enough}
+        for id_ in by_words.keys() | related:
             found = by_words.get(id_) or Candidate(id_, 0.0)
-            meaning = MEANING * max(cosines.get(id_, 0) - UNRELATED, 0)
+            meaning = MEANING * max(near.get(id_, _FAR).best - UNRELATED, 0)
             fused.append(found._replace(score=found.score + meaning, meaning=meaning))
         return sorted(fused, key=Candidate.order)[:limit]
 
-    def _nearest(self, limit: int, among: Collection[str] | None) -> dict[str, float]:
-        each = (scope.nearest(self._query, limit, among).items() for scope in self._scopes)
-        found = [pair for pairs in each for pair in pairs]
-        return dict(sorted(found, key=lambda pair: (-pair[1], pair[0]))[:limit])
+    def coverage(self, decision_id: str) -> float:
+        cosine = self._near.get(decision_id, _FAR).best
+        together = (self._words.coverage(decision_id) + COSINE_IN_COVERAGE * cosine) / CLOSE
+        return max(together, cosine / CLOSE_BY_MEANING)
+
+    def same_matter(self, decision_id: str) -> float:
+        cosine = self._near.get(decision_id, _FAR).question
+        return (cosine + WORDS_IN_MATTER * self._words.same_matter(decision_id)) / SAME_MATTER
+
+    def highlights(self, decision_id: str, text: str) -> Sequence[Highlight]:
+        return self._words.highlights(decision_id, text)
+
+    def best_passage(self, decision_id: str) -> int | None:
+        return self._near.get(decision_id, _FAR).offset
+
+    def _nearest(self, limit: int, among: Collection[str] | None) -> dict[str, Nearness]:
+        found = [pair for scope in self._scopes for pair in scope.nearest(limit, among).items()]
+        return dict(sorted(found, key=lambda pair: (-pair[1].best, pair[0]))[:limit])

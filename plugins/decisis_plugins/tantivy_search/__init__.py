@@ -4,18 +4,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decisis.plugin import Document, SearchBackend, hookimpl
+from decisis.plugin import Document, SearchBackend, TextQuery, hookimpl
+from decisis_plugins import word_search
 
 if TYPE_CHECKING:
     from decisis_plugins.tantivy_search.index import Snapshot
-    from decisis_plugins.tantivy_search.nominating import WordSearch
+    from decisis_plugins.word_search.search import WordSearch
 
 
 class Tantivy:
     """Every command loads the plugins, so tantivy is imported only by one that searches."""
 
     name = "tantivy"
-    version = "1"
+    version = word_search.VERSION
 
     def write(self, folder: Path, documents: Iterable[Document], previous: Path | None) -> None:
         from decisis_plugins.tantivy_search import index
@@ -28,9 +29,13 @@ class Tantivy:
         return Snapshot(folder)
 
     def search(self, snapshots: Sequence["Snapshot"], text: str) -> "WordSearch":
-        from decisis_plugins.tantivy_search.nominating import WordSearch
+        return self.judge(snapshots, TextQuery(text))
 
-        return WordSearch(snapshots, text)
+    def judge(self, snapshots: Sequence["Snapshot"], query: TextQuery) -> "WordSearch":
+        from decisis_plugins.tantivy_search.corpus import TantivyCorpus
+        from decisis_plugins.word_search.search import WordSearch
+
+        return WordSearch(TantivyCorpus(snapshots), query)
 
 
 @hookimpl

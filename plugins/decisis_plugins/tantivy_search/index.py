@@ -1,17 +1,16 @@
-"""One scope's index: what is written into it, and a snapshot to read it by."""
+"""One scope's tantivy index: writing it, and reading a snapshot of it."""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, Self
 
 import tantivy
 from tantivy import Occur, Query
 
 from decisis.plugin import Document
-from decisis_plugins.tantivy_search import terms
+from decisis_plugins.word_search.corpus import QUESTION, VOCABULARY, WORDS, Analysed, Entry
 
-ID, WORDS, QUESTION, PRIOR = "id", "words", "question", "prior"
+ID, PRIOR = "id", "prior"
 _STORED, _QUESTION_LENGTH, _TEXT_LENGTH = "stored", "question_length", "text_length"
 _IN_EVERY_DOCUMENT = "*"
 _WRITER_BYTES = 64_000_000
@@ -22,26 +21,13 @@ SCHEMA = (
     .add_text_field(ID, tokenizer_name="raw", index_option="basic")
     .add_text_field(WORDS, tokenizer_name="whitespace", index_option="basic")
     .add_text_field(QUESTION, tokenizer_name="whitespace", index_option="basic")
+    .add_text_field(VOCABULARY, tokenizer_name="whitespace", index_option="basic")
     .add_bytes_field(_STORED, stored=True)
     .add_float_field(PRIOR, fast=True)
     .add_unsigned_field(_QUESTION_LENGTH, fast=True)
     .add_unsigned_field(_TEXT_LENGTH, fast=True)
     .build()
 )
-
-
-class Analysed(NamedTuple):
-    """A decision as the index keeps it. Terms have a space between them."""
-
-    id: str
-    fingerprint: str
-    question: str
-    text: str
-
-    @classmethod
-    def of(cls, document: Document) -> Self:
-        question, text = terms.of_decision(document.question), terms.of_decision(document.text)
-        return cls(document.id, terms.fingerprint(document.question), question, text)
 
 
 def write(folder: Path, documents: Iterable[Document]) -> None:
@@ -51,31 +37,23 @@ def write(folder: Path, documents: Iterable[Document]) -> None:
         for document in documents:
             if replacing:
                 writer.delete_documents_by_term(ID, document.id)
-            writer.add_document(_indexed(document))
+            writer.add_document(_indexed(Entry.of(document)))
         writer.commit()
     finally:
-        writer.wait_merging_threads()  # and let go of the folder's lock
+        writer.wait_merging_threads()  # which also releases the folder's lock
 
 
-def _indexed(document: Document) -> tantivy.Document:
-    analysed, indexed = Analysed.of(document), tantivy.Document()
-    lengths = len(analysed.question.split()), len(analysed.text.split())
-    indexed.add_text(ID, document.id)
-    indexed.add_text(WORDS, f"{_IN_EVERY_DOCUMENT} {analysed.question} {analysed.text}")
-    indexed.add_text(QUESTION, f"{analysed.fingerprint} {analysed.question}")
-    indexed.add_bytes(_STORED, "\n".join(analysed).encode())
-    indexed.add_float(PRIOR, 2 ** _prior(document, sum(lengths)) - 2)  # tantivy takes log2(2 + x)
-    indexed.add_unsigned(_QUESTION_LENGTH, lengths[0])
-    indexed.add_unsigned(_TEXT_LENGTH, lengths[1])
+def _indexed(entry: Entry) -> tantivy.Document:
+    indexed = tantivy.Document()
+    indexed.add_text(ID, entry.stored.id)
+    indexed.add_text(ID, _IN_EVERY_DOCUMENT)
+    for field, text in entry.fields.items():
+        indexed.add_text(field, text)
+    indexed.add_bytes(_STORED, "\n".join(entry.stored).encode())
+    indexed.add_float(PRIOR, 2**entry.prior - 2)  # tantivy multiplies by log2(2 + x)
+    indexed.add_unsigned(_QUESTION_LENGTH, entry.question_length)
+    indexed.add_unsigned(_TEXT_LENGTH, entry.text_length)
     return indexed
-
-
-def _prior(document: Document, length: int) -> float:
-    """Of decisions with the same terms, nominate the brief and the recent, then the first id."""
-    brevity = (1 + min(length, 10_000) / 100) ** -0.2
-    days = min(max((document.decided_on.toordinal() - 719_163), 0), 50_000)  # from 1970
-    place = int(document.id.partition("-")[2][:4], 36) / 36**4
-    return float(3 * brevity * 1.02 ** (days / 365) * (1 - place / 200))
 
 
 class Snapshot:
@@ -89,8 +67,15 @@ class Snapshot:
         self.question_length = int(totals[_QUESTION_LENGTH]["value"] or 0)
         self.text_length = int(totals[_TEXT_LENGTH]["value"] or 0)
         self.frequency = searcher.doc_freq
-        if searcher.doc_freq(WORDS, _IN_EVERY_DOCUMENT) != self.size:
+        self._has_deletions = searcher.doc_freq(ID, _IN_EVERY_DOCUMENT) != self.size
+        if self._has_deletions:
             self.frequency = lru_cache(maxsize=4096)(partial(_count, searcher))
+
+    def starting_with(self, prefix: str) -> list[tuple[str, int]]:
+        found = self.searcher.terms_with_prefix(VOCABULARY, prefix)
+        if self._has_deletions:
+            return [(term, n) for term, _ in found if (n := self.frequency(VOCABULARY, term))]
+        return found
 
     def read(self, address: tantivy.DocAddress) -> Analysed:
         return Analysed(*self.searcher.doc(address)[_STORED][0].decode().split("\n"))

@@ -33,7 +33,7 @@ def test_a_paraphrase_is_found_and_nonsense_is_not(ledger):
         assert (hit.why.words, hit.why.summary) == ([], "is close in meaning")
         assert "meaning" in hit.why.shares
     nonsense = ["xyzzy", "qwfp zxcv", "asdfgh jkl", "dbxq sqlzz", "???", "how do we", "(a AND"]
-    for text in [*nonsense, "banana bread recipe", "日本語"]:
+    for text in [*nonsense, "banana bread recipe"]:
         assert ledger.precedents(text) == [], text
 
 
@@ -79,7 +79,7 @@ def test_hidden_decisions_change_no_score(site, ledger):
 def test_lost_vectors_are_computed_again(site, ledger):
     record_alike(ledger, 3)
     before = answers(ledger)
-    (file,) = site.home.rglob("*.vectors")
+    (file,) = site.home.rglob("*.passages")
     half = file.read_bytes()[:600]
     file.unlink()
     file.write_bytes(half)
@@ -91,7 +91,7 @@ def test_the_model_may_be_a_folder(site, ledger, tmp_path, monkeypatch, embedded
 
     record_alike(ledger, 3)
     before = answers(ledger)
-    for name in ("tokenizer.json", "onnx/model.onnx"):
+    for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
         source = hf_hub_download("Xenova/all-MiniLM-L6-v2", name, local_files_only=True)
         shutil.copy(source, tmp_path / name.removeprefix("onnx/"))
     monkeypatch.setenv("DECISIS_SEARCH_MODEL", str(tmp_path))

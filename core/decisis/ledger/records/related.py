@@ -10,7 +10,7 @@ from decisis.store.read import listing
 
 MOST = 3
 CANDIDATES = 30
-SHARED_OPTION, SHARED_FILES, OTHER_FILES = 0.3, 0.3, -0.3
+SHARED_OPTION, SHARED_FILES, OTHER_FILES = 0.3, 0.3, -0.6
 """What is added to the backend's rating of the two questions, where 1 is the same matter."""
 COMPARED_GLOBS = 20
 _STANDING = DecisionFilter.model_construct(status=["accepted", "proposed"])
@@ -35,10 +35,15 @@ def find_related(work: UnitOfWork, draft: RelatedQuery) -> Items[Related]:
     rated = []
     for decision in work.reader.decisions([id_ for id_ in found if id_ in standing][:CANDIDATES]):
         stance, rejected = options.stance(decision, choice)
-        rating = search.judge.same_matter(decision.id) + _files(draft.paths, decision)
+        match, files = found[decision.id], _files(draft.paths, decision)
+        # One tool is weighed for many matters, so having weighed it is not enough.
+        shares_question = match.meaning or any(word in question.lower() for word in match.words)
+        if not (shares_question or files > 0 or stance == "same_choice"):
+            continue
+        rating = search.judge.same_matter(decision.id) + files
         rating += SHARED_OPTION * (stance != "other_choice")
         if rating >= 1:
-            order = (decision.status != "accepted", -round(rating, 6), decision.id)
+            order = (decision.status != "accepted", not rejected, -round(rating, 6), decision.id)
             rated.append((order, Related(decision=decision, stance=stance, rejected=rejected)))
     return Items[Related](items=[item for _, item in sorted(rated, key=lambda r: r[0])[:MOST]])
 

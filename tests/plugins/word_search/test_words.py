@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import decisis
-from decisis_plugins.tantivy_search import nominating
+from decisis_plugins.word_search import search
 from support.search import ids, record_short
 
 FOUND = {
@@ -77,16 +77,16 @@ def test_syntax_stop_words_and_unrelated_words_find_nothing(ledger, text):
 def test_a_word_that_is_known_is_not_corrected(site):
     ledger = site.open()
     ledger.record(question="Which contract?", because="So.")
-    assert ledger.precedents("contrast")
-    known = ledger.record(question="Which contrast?", because="So.")
-    assert ids(ledger.precedents("contrast")) == [known.id]
+    assert ledger.precedents("contrakt")
+    known = ledger.record(question="Which Contrakt?", because="So.")
+    assert ids(ledger.precedents("contrakt")) == [known.id]
 
 
 def test_a_hidden_word_neither_suggests_nor_prevents_a_correction(team):
     team.alice.record(question="Which contract?", because="So.")
-    before = team.alice.precedents("contrast")
-    team.bob.record(question="Which contrast?", because="Zanzibar.", scope="private")
-    assert team.alice.precedents("contrast") == before != []
+    before = team.alice.precedents("contrakt")
+    team.bob.record(question="Which Contrakt?", because="Zanzibar.", scope="private")
+    assert team.alice.precedents("contrakt") == before != []
     assert team.alice.precedents("zanzibra") == []
 
 
@@ -99,7 +99,7 @@ def test_words_in_the_order_of_the_query_count_for_more(site):
 
 
 def test_a_common_word_still_fills_the_page_when_the_rare_ones_cannot(site, monkeypatch):
-    monkeypatch.setattr(nominating, "COMMON_COUNT", 0)
+    monkeypatch.setattr(search, "COMMON_COUNT", 0)
     ledger = site.open()
     record_short(ledger, tags=["policy"])
     hits = ledger.precedents("passkeys policy")
