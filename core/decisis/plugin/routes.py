@@ -10,8 +10,8 @@ class Route:
     """Litestar handlers, served under `/v1/orgs/{org}/plugins/{plugin}/{name}`.
 
     `handlers()` returns them, with paths relative to that one. Only a server calls it, so import
-    Litestar inside it. A handler may take `ledger`, the caller's, and `settings`, the org's for this
-    plugin. Where the plugin is off, the answer is 404 and no handler runs.
+    Litestar inside it. A handler may take `ledger`, the caller's, and `settings`, the org's for
+    this plugin. Where the plugin is off, the answer is 404 and no handler runs.
 
     With `at_root` the path is `/{name}`, and the caller's token says which org is meant. With
     `agent`, a caller who is not an agent already acts as the agent of that name.

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class RouteContract(Contract):
     """Set `requests` to some that succeed for a member, in order, as `(method, path, JSON body)`.
 
-    A path is relative to `/v1/orgs/{org}/plugins/{plugin}/`, unless it starts with a slash. Your own
-    tests can use the fixture `http`, a client at that URL with alice's token.
+    A path is relative to `/v1/orgs/{org}/plugins/{plugin}/`, unless it starts with a slash. Your
+    own tests can use the fixture `http`, a client at that URL with alice's token.
     """
 
     requests: ClassVar[Sequence[tuple[str, str, Any]]] = ()

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from litestar import get, post, route
 from litestar.di import NamedDependency
+from litestar.params import JSONBody
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp
 
@@ -30,7 +31,7 @@ async def questions(ledger: NamedDependency[Ledger]) -> list[Decision]:
 
 @post(sync_to_thread=True)
 def ask(
-    data: Decision, ledger: NamedDependency[Ledger], settings: NamedDependency[Settings]
+    data: JSONBody[Decision], ledger: NamedDependency[Ledger], settings: NamedDependency[Settings]
 ) -> dict[str, str]:
     """Record a question."""
     return {"id": ledger.record(question=data.question, because=settings.because).id}

@@ -103,7 +103,7 @@ def _operations(route: Route, host: Host) -> Iterator[_Operation]:
 
 
 def _add_plugin_route(route: Mounted, paths: Json, schemas: Json) -> None:
-    """Merge Litestar's description of a plugin's route, with the plugin's name before its models'."""
+    """Merge in Litestar's description of a route, prefixing its models with the plugin's name."""
     prefix = to_pascal(route.plugin.replace("-", "_"))
     own = json.loads(json.dumps(route.openapi).replace("/schemas/", f"/schemas/{prefix}"))
     for name, schema in own["components"].get("schemas", {}).items():
