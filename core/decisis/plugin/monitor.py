@@ -45,7 +45,8 @@ class Monitor:
     def report_hangs(self) -> None:
         """Report, once each, the calls that have run for too long."""
         for call, (plugin, function, started) in self._running.copy().items():
-            if time.monotonic() - started > HANG_SECONDS and self._running.pop(call, ()):
+            is_late = time.monotonic() - started > HANG_SECONDS
+            if is_late and self._running.pop(call, None) is not None:
                 self.report_hang(plugin, function, HANG_SECONDS)
 
     def report_hang(self, plugin: str, function: str, seconds: float) -> None:

@@ -88,7 +88,7 @@ class Contract:
 
 
 def without_ids(text: str) -> str:
-    """Blank the ids, times, digests and versions, which differ between two runs of the same writes."""
+    """Blank the ids, times, digests and versions, which differ from one run to the next."""
     return _VARIES.sub("…", text)
 
 

@@ -13,7 +13,7 @@ from decisis_plugins.approvals.counting import Approvers, Requirement
 from decisis_plugins.approvals.settings import Settings
 
 SCAN = 1_000
-"""How many of the latest proposals, and of the latest trail entries, the report looks through."""
+"""How many of the latest proposals, and of the latest approvals, the report looks through."""
 _NAMED = 8
 _Action = Literal["accept", "deprecate", "reinstate"]
 _NEXT_ACTION: dict[str, _Action] = {
@@ -118,7 +118,7 @@ def _progress(
 
 def _rulings_in_question(ledger: Ledger) -> list[Decision]:
     """Return the decisions that someone has lately asked to deprecate or to reinstate."""
-    entries = (e for e in islice(every(ledger.trail), SCAN) if e.op == counting.APPROVE)
+    entries = islice(every(ledger.trail, op=counting.APPROVE), SCAN)
     ids = dict.fromkeys(entry.id for entry in entries if entry.data["to"] != "accept")
     return [decision for decision in map(ledger.decision, ids) if decision.status != "proposed"]
 

@@ -80,9 +80,10 @@ class Briefing(Model):
 def whats_next(ledger: Ledger, query: Length) -> Briefing:
     """Say where things stand: open work with its precedents, and decisions that need a look."""
     limit = query.limit
+    awaited, may_await_more = _awaited(ledger, limit)
     sections: dict[str, list[Any]] = {
         "open": open_work(ledger, limit + 1),
-        "waiting_for_you": _awaited(ledger, limit + 1),
+        "waiting_for_you": awaited,
         "proposed": ledger.decisions(status="proposed", limit=limit + 1).items,
         "due": ledger.decisions(due=True, limit=limit + 1).items,
         "exceptions": overrides(ledger, UNRESOLVED),
@@ -103,16 +104,18 @@ def whats_next(ledger: Ledger, query: Length) -> Briefing:
         **shown,
         last_session=next((session for session in sessions if session.body), None),
         recent=_recent(ledger, limit),
-        more=[name for name, items in sections.items() if len(items) > limit],
+        more=[name for name, items in sections.items() if len(items) > limit]
+        + ["waiting_for_you"] * may_await_more,
     )
 
 
-def _awaited(ledger: Ledger, limit: int) -> list[Awaited]:
+def _awaited(ledger: Ledger, limit: int) -> tuple[list[Awaited], bool]:
+    """Return what waits for the viewer's approval, and whether there may be more."""
     try:
-        items = ledger.report("approvals", mine=True, limit=limit)["items"]
+        report = ledger.report("approvals", mine=True, limit=limit)
     except NotFound:  # its plugin is off, or not installed
-        return []
-    return [Awaited.model_validate(item) for item in items]
+        return [], False
+    return [Awaited.model_validate(item) for item in report["items"]], report["truncated"]
 
 
 def _recent(ledger: Ledger, limit: int) -> list[Activity]:

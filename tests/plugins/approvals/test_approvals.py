@@ -270,6 +270,8 @@ def test_whats_next_shows_each_person_what_waits_for_them(world):
         assert ledger.report("whats-next")["waiting_for_you"] == []
     [item] = world.admin.report("whats-next")["waiting_for_you"]
     assert (item["decision"]["id"], item["to"]) == (made.id, "accept")
+    world.alice.record(**SECURITY)
+    assert "waiting_for_you" in world.admin.report("whats-next", limit=1)["more"]
     world.admin.configure_plugin("approvals", enabled=False)
     assert world.admin.report("whats-next")["waiting_for_you"] == []
 
