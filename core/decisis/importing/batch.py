@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from decisis.importing import merge
+from decisis.importing.erased import ErasedKeys
 from decisis.importing.merge import Plan
 from decisis.ledger.records import supersession
 from decisis.ledger.records.entities import operation_for_entity
@@ -63,9 +64,15 @@ def _run(work: UnitOfWork, batch: ImportBatch, *, dry: bool) -> Items[ItemResult
     audience_to_write(work, batch.scope or "org")
     if batch.importer:
         _check_switched_on(work, batch.importer)
-    results, stored = [], _prefetch(work, batch.items)
+    mentioned = _references_in(batch.items)
+    results, stored = [], _prefetch(work, batch.items, mentioned)
+    erased = ErasedKeys(work, filter(None, map(name_of, batch.items)), mentioned)
     for item in batch.items:
         try:
+            if _stays_erased(work, item, erased):
+                results.append(ItemResult(result="skipped", reason="it was erased here"))
+                continue
+            item = erased.redirect(item)
             operations, result = _plan(work, item, stored, more=batch.more)
             (work.screen if dry else work.append)(*operations)
             if dry and result.result == "created" and (planned := name_of(item)):
@@ -90,13 +97,29 @@ def _check_switched_on(work: UnitOfWork, importer: str) -> None:
         raise Forbidden(f"the plugin {owner} is off; an admin can run: {enable}")
 
 
-def _prefetch(work: UnitOfWork, items: list[ImportItem]) -> dict[str, Decision]:
-    """Ask the store once for all that the batch names, and load the decisions that are there."""
-    keys = [record.key or "" for item in items if (record := item.decision or item.entity)]
+def _references_in(items: list[ImportItem]) -> list[str]:
     mentioned: list[str] = []
     for item in items:
         with suppress(Invalid):  # too many references: refused again in its turn
             mentioned += references_of(item)
+    return mentioned
+
+
+def _stays_erased(work: UnitOfWork, item: ImportItem, erased: ErasedKeys) -> bool:
+    """Recording the key again by hand lets imports follow it again."""
+    if not (name := name_of(item)):
+        return False
+    if not (erased.was_erased(name) or ids.is_id(name.key)):  # an export's key may be the id
+        return False
+    earlier = _earlier(work, name.type, name.key, audience_to_write(work, name.scope))
+    return earlier.erased if earlier else erased.was_erased(name)
+
+
+def _prefetch(
+    work: UnitOfWork, items: list[ImportItem], mentioned: list[str]
+) -> dict[str, Decision]:
+    """Ask the store once for all that the batch names, and load the decisions that are there."""
+    keys = [record.key or "" for item in items if (record := item.decision or item.entity)]
     work.references.prefetch(mentioned, keys)
     there = [summary.id for key in keys for summary in work.references.with_key(DECISION, key)]
     return {decision.id: decision for decision in work.reader.decisions(there)}

@@ -25,7 +25,7 @@ def erase_as_operator(service: Service, org: str, record_ids: Iterable[str]) -> 
             found = ids.is_id(record_id) and retention.type_and_erased(work.writer.rows, record_id)
             if not found:
                 raise NotFound(f"{org} has no record {quoted(record_id)}; give its whole id")
-            append_erasure(work, record_id, found.type, already=found.erased)
+            append_erasure(work, record_id, found.type, found.key, already=found.erased)
     scrub(service, org)
 
 

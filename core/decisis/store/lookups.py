@@ -1,11 +1,18 @@
 """What a record is filed under in `marks` and `options`, so that filters need not read its JSON."""
 
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any
 
 from decisis.model import globs
 
 TAG, HAS, PATH, REVIEW_BY = "tag", "has", "path", "review_by"
+ERASED_KEY = "erased_key"
+
+
+def key_digest(type_: str, key: str) -> str:
+    """Return what an erased record keeps of its key: enough to recognise it, and no text."""
+    return sha256(f"{type_}:{key}".encode()).hexdigest()
 
 
 def folded(text: str) -> str:

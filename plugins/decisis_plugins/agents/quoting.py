@@ -43,7 +43,7 @@ def card(record: Decision | Entity) -> Json:
     shown = {"question", "chosen", "because", "paths", "exception", "superseded_by"}
     return filled(
         who
-        | {"decided_at": str(record.decided_at.date()), "notices": record.notices}
+        | {"decided_at": record.decided_on, "notices": record.notices}
         | record.model_dump(mode="json", include=shown)
         | {"rejected": [option.label for option in record.options if not option.chosen]}
         | {"turned_out": record.assessments[-1].rating if record.assessments else None}

@@ -54,6 +54,7 @@ class Alternative(Model):
 
     decision: Mention
     decided_at: datetime
+    date_unknown: bool = False
     because: str = Field(description="The decision's reason.")
     option: Weighed
     lost_to: Weighed | None = Field(description="The chosen option, if that is another.")
@@ -83,6 +84,7 @@ def alternatives(ledger: Ledger, query: Wanted) -> Alternatives:
             Alternative(
                 decision=Mention.of(decision),
                 decided_at=decision.decided_at,
+                date_unknown=decision.date_unknown,
                 because=decision.because,
                 option=chains.weighed(option),
                 lost_to=chains.weighed(winner) if winner else None,

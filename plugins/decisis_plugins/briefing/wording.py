@@ -124,7 +124,8 @@ def _activity(recent: list[Activity]) -> Iterator[str]:
 
 def _alternative(item: Alternative) -> Iterator[str]:
     decision = item.decision
-    yield _record(decision.id, decision.title, 0, decision.status, f"{item.decided_at:%Y-%m-%d}")
+    day = "date unknown" if item.date_unknown else f"{item.decided_at:%Y-%m-%d}"
+    yield _record(decision.id, decision.title, 0, decision.status, day)
     for option in filter(None, (item.option, item.lost_to)):
         yield from _option(option)
     yield from _paragraph(f"Because: {item.because}", 2, lines=4)

@@ -59,7 +59,7 @@ def _show(cli: CommandLine, decisions: Sequence[Decision], files: list[str]) -> 
         cli.say(cli.one_line(decision.because, 400), indent="  because: ", hang="    ")
         cli.say(_governed(cli, decision, files), indent="  governs: ", hang="    ", dim=True)
         by = f"{decision.agent} for {decision.author}" if decision.agent else decision.author
-        facts = [short_id(decision.id), str(decision.decided_at.date()), by]
+        facts = [short_id(decision.id), decision.decided_on, by]
         cli.say(" · ".join([*facts, decision.scope]), indent="  ", dim=True)
 
 

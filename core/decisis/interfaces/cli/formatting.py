@@ -51,7 +51,7 @@ def decision_table(decisions: Sequence[Decision]) -> None:
     if not decisions:
         say_empty("No decisions", "Record one with: decisis record QUESTION --because REASON")
         return
-    rows = ((short(d.id), d.decided_at.date(), _status(d), d.scope, _ruling(d)) for d in decisions)
+    rows = ((short(d.id), d.decided_on, _status(d), d.scope, _ruling(d)) for d in decisions)
     table(("id", "decided", "status", "scope", "question"), rows, wide="question")
 
 
@@ -83,7 +83,7 @@ def hits(found: Sequence[Hit]) -> None:
         if decision.chosen:
             say(one_line(decision.chosen), indent=indent + "→ ", hang=indent + "  ", fg="green")
         say(one_line(decision.because, 280), indent=indent)
-        facts = [short(decision.id), str(decision.decided_at.date()), by(decision), decision.scope]
+        facts = [short(decision.id), decision.decided_on, by(decision), decision.scope]
         say(" · ".join(facts), indent=indent, dim=True)
         via = f"; replaces {', '.join(map(short, hit.via))}" if hit.via else ""
         say(f"why: {hit.why.summary}{via}", indent=indent, hang=indent + "     ", dim=True)
@@ -174,7 +174,8 @@ def _decision(decision: Decision, names: dict[str, str]) -> None:
 
 
 def _standing(decision: Decision) -> str:
-    text = f"{decision.status.title()}. Decided on {decision.decided_at.date()}"
+    day = "an unknown date" if decision.date_unknown else decision.decided_on
+    text = f"{decision.status.title()}. Decided on {day}"
     text += f" by {decision.approver}, and" if decision.approver else ","
     text += f" recorded by {by(decision)}."
     if decision.confidence:

@@ -14,6 +14,7 @@ from decisis.interfaces.web import json_layout, markup, titles
 from decisis.interfaces.web.context import Page, url
 from decisis.model import ids, limits
 from decisis.model.decisions import Decision
+from decisis.model.fields import UNKNOWN_DATE
 from decisis.model.orgs import Me
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -125,7 +126,7 @@ def _gist(decision: Decision, words: Sequence[str]) -> str:
 
 def _day(value: datetime | str) -> str:
     moment = datetime.fromisoformat(value) if isinstance(value, str) else value  # a report's JSON
-    return f"{moment.day} {moment:%b} {moment.year}"
+    return "date unknown" if moment == UNKNOWN_DATE else f"{moment.day} {moment:%b} {moment.year}"
 
 
 def _audience(scope: str, org: str) -> str:

@@ -13,6 +13,7 @@ from decisis.model.entities import Entity
 from decisis.model.errors import DecisisError
 from decisis.model.trail.operations import Erase
 from decisis.store.db import vacuum
+from decisis.store.lookups import key_digest
 
 log = logging.getLogger("decisis")
 _NOT_SCRUBBED = (
@@ -53,7 +54,7 @@ def erase_record(work: UnitOfWork, request: Change) -> Erased:
     work.viewer.must_be_person("erase a record")
     must_own(work, record.author_id, "erase a record")
     check_version(work, record, request.version)
-    append_erasure(work, record.id, record.type, already=record.erased)
+    append_erasure(work, record.id, record.type, record.key, already=record.erased)
     reply = Erased.model_validate(get_record(work, Lookup(reference=record.id)).root)
 
     def scrub_or_warn() -> None:  # files can be rewritten only after the commit
@@ -64,9 +65,11 @@ def erase_record(work: UnitOfWork, request: Change) -> Erased:
     return reply
 
 
-def append_erasure(work: UnitOfWork, record_id: str, type_: str, *, already: bool) -> None:
+def append_erasure(
+    work: UnitOfWork, record_id: str, type_: str, key: str | None, *, already: bool
+) -> None:
     if not already:
-        work.append(Erase(entity=type_, id=record_id))
+        work.append(Erase(entity=type_, id=record_id, key_digest=key and key_digest(type_, key)))
         vacuum.note(work.writer.rows)
 
 

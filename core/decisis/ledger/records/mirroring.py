@@ -19,6 +19,7 @@ from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads, writes
 from decisis.model.base import quoted
 from decisis.model.decisions import Decision, DecisionDraft
 from decisis.model.errors import Conflict, DecisisError, Unavailable
+from decisis.model.fields import UNKNOWN_DATE
 from decisis.model.imports import ItemResult
 from decisis.model.mirrors import MirrorBatch, MirroredDecision, MirrorQuery
 from decisis.model.queries import Items, Page
@@ -185,7 +186,7 @@ class _Mirror:
         ]
         placed = {self._urls.get(id_) for option in options for id_ in option.evidence}
         evidence = still_cited(stored.evidence) + [u for u in draft.evidence if u not in placed]
-        dated = draft.decided_at or stored.decided_at
+        dated = stored.decided_at if draft.decided_at in (None, UNKNOWN_DATE) else draft.decided_at
         return draft.model_copy(
             update={"options": options, "evidence": evidence, "decided_at": dated}
         )

@@ -39,7 +39,7 @@ class References:
             if ids.is_id(reference):
                 wanted_ids.add(reference)
             elif ":" in reference:
-                wanted_keys.add(_type_and_key(reference)[1])
+                wanted_keys.add(type_and_key(reference)[1])
         wanted_ids.update(filter(ids.is_id, wanted_keys))
         wanted_ids = {id_ for id_ in wanted_ids if id_ not in self._by_id}
         wanted_keys = {key for key in wanted_keys if key not in self._by_key}
@@ -118,7 +118,7 @@ class References:
         elif ids.starts_an_id(reference.lower()):
             found = self._reader.summaries_with_id_prefix(reference.lower())
         elif ":" in reference:
-            found = self.with_key(*_type_and_key(reference))
+            found = self.with_key(*type_and_key(reference))
             found = [summary for summary in found if summary.audience == near] or found
         else:
             found = []
@@ -133,7 +133,7 @@ class References:
         return found[0]
 
 
-def _type_and_key(reference: str) -> tuple[str, str]:
+def type_and_key(reference: str) -> tuple[str, str]:
     if is_url(reference):
         return REFERENCE.name, url_key(reference)
     type_, _, key = reference.partition(":")

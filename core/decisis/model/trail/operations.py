@@ -276,6 +276,8 @@ class Rekey(RecordOperation):
 
 class Erase(RecordOperation):
     op = "erase"
+    key_digest: str | None = Field(None, pattern=r"^[0-9a-f]{64}$", exclude_if=lambda v: v is None)
+    """Of the record's type and key, by which a later import knows to leave it out."""
 
 
 class DropDetail(RecordOperation):

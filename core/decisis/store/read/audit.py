@@ -88,6 +88,7 @@ def pending(operation: Operation, viewer: Viewer) -> dict[str, Any]:
 def _content(content: dict[str, Any], viewer: Viewer, visible: Collection[str]) -> dict[str, Any]:
     """Give an entry's merged parts the names that a record has, without its hidden references."""
     mapping.mention(content, [ref for ref in content.pop("refs", None) or () if ref[2] in visible])
+    content.pop("key_digest", None)  # it would let a reader test guesses at an erased key
     if "audience" in content:
         audience = content.pop("audience")  # a record may have come from a scope that is hidden
         content["scope"] = scope_of(audience) if audience in viewer.audiences else None

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from decisis.model import globs, where
-from decisis.model.fields import stamp
+from decisis.model.fields import UNKNOWN_DATE, stamp
 from decisis.model.queries import DecisionFilter, EntityQuery, RecordFilter
 from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, DURING
 from decisis.store import lookups
@@ -66,6 +66,7 @@ def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
         yield _lapsed(wanted.as_of or datetime.now(UTC))
     if wanted.assessment_due:
         yield _record.at <= stamp(datetime.now(UTC) - ASSESS_AFTER)
+        yield _record.at != stamp(UNKNOWN_DATE)
         assessed = _marks(lookups.HAS, "assessments").where(marks.c.record == _record.id)
         yield not_(or_(assessed.exists(), _record.erased))
     for relation, target in ((ABOUT, wanted.subject), (DURING, wanted.session)):

@@ -36,7 +36,7 @@ def has_erased(database: Database, org: str, after: int) -> bool:
 
 def type_and_erased(rows: Rows, record_id: str) -> AnyRow | None:
     wanted = (records.c.org == ORG, records.c.id == record_id)
-    return rows.run(select(records.c.type, records.c.erased).where(*wanted)).first()
+    return rows.run(select(records.c.type, records.c.key, records.c.erased).where(*wanted)).first()
 
 
 def with_detail_before(database: Database, org: str, cutoff: str) -> Sequence[str]:

@@ -96,6 +96,9 @@ def _changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: R
             rows.run(_BLANK, the_id=operation.id, detail=None, detail_salt=None)
             return {"detail": None}
         case ops.Erase():
+            if operation.key_digest:
+                mark = {"kind": lookups.ERASED_KEY, "value": operation.key_digest}
+                rows.insert(marks, mark | {"record": operation.id})
             return _erase(rows, record)
     return {}
 
