@@ -15,7 +15,13 @@ from pathlib import Path
 import hypothesis
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 import decisis
 from decisis import DecisisError, every
@@ -31,7 +37,9 @@ actors = st.sampled_from(["alice", "alice", "agent", "ruth", "bob"])
 scopes = st.sampled_from(["private", "team", "org", "public"])
 words = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
 picks = st.integers(0, 50)
-relations = st.sampled_from(["derived_from", "follows_precedent", "supersedes", "depends_on"])
+relations = st.sampled_from(
+    ["derived_from", "follows_precedent", "supersedes", "depends_on", "distinguishes"]
+)
 
 
 class Naive:
@@ -63,6 +71,9 @@ class Naive:
             if source in seen and target in seen and self.admits(viewer, place)
         }
 
+    def drop_supersessions(self, is_dropped):
+        self.links = {k for k in self.links if k[1] != "supersedes" or not is_dropped(k[0], k[2])}
+
     def move(self, id_, place):
         old, self.places[id_] = self.places[id_], place
         self.links = {
@@ -86,7 +97,12 @@ def answers(ledger, ids):
     filters = {"tag": "queue", "where": "inputs.load>1", "path": "src/a.py", "option": "cache"}
     for name, value in filters.items():
         calls[name] = partial(ledger.decisions, **{name: value})
+    calls["due"] = partial(ledger.decisions, due=True)
+    for day in ("2021-01-01", "2099-01-01"):
+        calls[day] = partial(ledger.decisions, as_of=day, status="accepted", limit=2)
+    calls["search the past"] = partial(ledger.precedents, "queue merger", as_of="2021-01-01")
     for id_ in ids:
+        calls[f"move {id_}"] = partial(ledger.preview_move, id_, "private")
         calls[f"get {id_}"] = partial(ledger.get, id_)
         calls[f"linked {id_}"] = partial(ledger.decisions, linked=id_)
         calls[f"panels {id_}"] = partial(ledger.panels, id_)
@@ -206,6 +222,8 @@ class Machine(RuleBasedStateMachine):
             "policies": [{"policy": text.split()[-1], "triggered": True}],
             "inputs": {"load": follows % 4},
             "paths": ["src/*.py"],
+            "decided_at": f"{2018 + cites % 6}-06-01" if follows % 2 else None,
+            "review_by": "2020-01-01" if follows % 3 == 0 else None,
         }
 
         def then(made):
@@ -223,7 +241,39 @@ class Machine(RuleBasedStateMachine):
     @rule(actor=actors, n=picks, verb=st.sampled_from(["accept", "accept", "reject", "deprecate"]))
     def rule_on(self, actor, n, verb):
         id_ = self.pick(actor, n % 3, "dec")
-        self.step(partial(getattr(self.ledgers[actor], verb), id_), changes=[id_])
+
+        def then(ruled):
+            if verb == "accept":  # what the approver cannot see is not superseded
+                self.naive.drop_supersessions(
+                    lambda new, old: new == id_ and old not in ruled.supersedes
+                )
+
+        self.step(partial(getattr(self.ledgers[actor], verb), id_), then, [id_])
+
+    @rule(actor=actors, n=picks)
+    def reinstate(self, actor, n):
+        ledger = self.ledgers[actor]
+        retired = ledger.decisions(status=["superseded", "deprecated", "rejected"]).items
+        id_ = retired[n % len(retired)].id if retired else self.pick(actor, n, "dec")
+        seers = [name for name in MEMBERS if id_ in self.naive.records(name)]
+        successors = {
+            new for name in seers for new in self.ledgers[name].decision(id_).superseded_by
+        }
+
+        def then(_):
+            self.naive.drop_supersessions(lambda new, old: old == id_ and new in successors)
+
+        self.step(partial(ledger.reinstate, id_, "A slip."), then, [id_])
+
+    @rule(actor=actors, n=picks, text=words)
+    def correct_or_confirm(self, actor, n, text):
+        ledger, id_ = self.ledgers[actor], self.pick(actor, n, "dec")
+        fixes = {"question": text, "decided_at": f"{2018 + n % 6}-01-01"}
+        correct = partial(ledger.correct, id_, **fixes)
+        self.step(
+            correct if n % 2 else partial(ledger.confirm, id_, review_by="2099-01-01"),
+            changes=[id_],
+        )
 
     @rule(actor=actors, n=picks, text=words)
     def change(self, actor, n, text):
@@ -253,6 +303,7 @@ class Machine(RuleBasedStateMachine):
 
         self.step(partial(self.ledgers[actor].link, *ends, scope=scope), then)
 
+    @precondition(lambda self: self.naive.links)
     @rule(actor=actors, n=picks)
     def unlink(self, actor, n):
         age = list(self.naive.places).index

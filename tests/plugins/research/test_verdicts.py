@@ -117,3 +117,29 @@ def test_a_study_that_cannot_be_concluded_leaves_no_insight(ledger):
     with pytest.raises(Conflict, match="can become: active"):
         ledger.capture("research", "conclude", study=study.id, because="So.", insights=["Lost"])
     assert ledger.entities(type="insight").items == []
+
+
+def test_rejecting_a_verdict_puts_its_hypothesis_back_and_reinstating_settles_it_again(
+    site, ledger
+):
+    id_ = hypothesis(ledger, status="analyzing")
+    proposal = verdict(site.open(agent="scout"), id_, "debunked")
+    ledger.reject(proposal.id)
+    assert ledger.entity(id_).status == "analyzing"
+    ledger.reinstate(proposal.id, "The profile was right.")
+    assert ledger.entity(id_).status == "debunked"
+    ledger.reject(proposal.id)
+    assert ledger.entity(id_).status == "analyzing"
+
+
+def test_rejecting_a_verdict_leaves_a_hypothesis_that_it_no_longer_settles(site, ledger):
+    agent, id_ = site.open(agent="scout"), hypothesis(ledger)
+    first = verdict(agent, id_, "debunked")
+    agent.edit_entity(id_, status="analyzing")
+    ledger.accept(verdict(agent, id_, "debunked").id)
+    repeat = agent.record(
+        question="Q?", because="B.", chosen="debunked", category="verdict", subject=id_
+    )
+    for proposal in (first, repeat):
+        ledger.reject(proposal.id)
+        assert ledger.entity(id_).status == "debunked"

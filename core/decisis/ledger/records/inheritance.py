@@ -26,21 +26,24 @@ def completed(work: UnitOfWork, draft: DecisionDraft) -> DecisionDraft:
     ids = [work.references.mentioned(old, "supersedes", near).id for old in draft.supersedes]
     if not (predecessors := work.reader.decisions(ids)):
         return draft  # they are not decisions, which is refused with the other references
-    inherited: dict[str, Any] = {
-        "scope": _widest_scope(work, predecessors),
-        "paths": _union(old.paths for old in predecessors),
-        "tags": _union(old.tags for old in predecessors),
-        "subject": next((old.subject for old in predecessors if old.subject), None),
-        "category": next(
-            (old.category for old in predecessors if old.category != "exception"), draft.category
-        ),
-    }
+    inherited = content_from(predecessors) | {"scope": _widest_scope(work, predecessors)}
     fields = dict(draft) | {"supersedes": ids} | {name: inherited[name] for name in names}
     return parse(DecisionDraft, fields)  # several predecessors' paths may be past the limit
 
 
+def content_from(predecessors: list[Decision]) -> dict[str, Any]:
+    """Return what a successor of these inherits, apart from its scope."""
+    categories = (old.category for old in predecessors if old.category != "exception")
+    return {
+        "paths": _union(old.paths for old in predecessors),
+        "tags": _union(old.tags for old in predecessors),
+        "subject": next((old.subject for old in predecessors if old.subject), None),
+        "category": next(categories, DecisionDraft.model_fields["category"].default),
+    }
+
+
 def _widest_scope(work: UnitOfWork, predecessors: list[Decision]) -> str:
-    """Of two teams' scopes this returns one, which is refused: only the author may widen it."""
+    """Return the widest scope. Of two teams' it is one, which is refused as too narrow."""
     audiences, widest = work.viewer.scopes, predecessors[0].scope
     for old in predecessors:
         if not reaches(audiences[widest], audiences[old.scope]):

@@ -12,28 +12,35 @@ from decisis.model.trail.entries import AuditEntry
 from decisis.model.trail.operations import CreateEntity, EditEntity
 from decisis.store.read import audit, listing
 
+_UNDONE, _REDONE = "Its verdict was rejected.", "Its verdict was reinstated."
+
 
 def undo(work: UnitOfWork, verdict: Decision) -> None:
     """Put a rejected verdict's subject back in the status that it had before."""
     match _status_changes(work, verdict):
         case [*_, before, settled] if _was_made_by(verdict, settled):
             if not _has_another_verdict(work, settled):
-                _restore(work, before, "Its verdict was rejected.")
+                _restore(work, before, _UNDONE)
 
 
 def redo(work: UnitOfWork, verdict: Decision) -> None:
     """Give a reinstated verdict's subject the status that `undo` took from it."""
     match _status_changes(work, verdict):
-        case [*_, before, settled, undone] if _was_made_by(verdict, settled):
-            if undone.data["status"] == before.data["status"] and undone.ts > verdict.recorded_at:
-                _restore(work, settled, "Its verdict was reinstated.")
+        case [*_, settled] if _was_made_by(verdict, settled):
+            if work.references.target(settled.id).status != verdict.chosen:
+                _restore(work, settled, _REDONE)
 
 
 def _status_changes(work: UnitOfWork, verdict: Decision) -> list[AuditEntry]:
+    """Return the entries that set its subject's status, less what this module did after it."""
     if verdict.category != "verdict" or verdict.subject is None:
         return []
-    entries = audit.of_record(work.reader, verdict.subject, CreateEntity, EditEntity)
-    return [entry for entry in entries if entry.data.get("status")]
+    return [
+        entry
+        for entry in audit.of_record(work.reader, verdict.subject, CreateEntity, EditEntity)
+        if entry.data.get("status")
+        and not (entry.ts > verdict.recorded_at and entry.data.get("note") in (_UNDONE, _REDONE))
+    ]
 
 
 def _was_made_by(verdict: Decision, change: AuditEntry) -> bool:

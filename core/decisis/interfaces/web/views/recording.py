@@ -6,6 +6,7 @@ from typing import Any
 from decisis.interfaces.web import titles
 from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, RequestContext
 from decisis.interfaces.web.views.home import CATEGORIES
+from decisis.ledger.records import inheritance
 from decisis.model.decisions import Decision
 from decisis.model.errors import DecisisError, Forbidden, Invalid
 from decisis.model.scopes import PRIVATE, covers
@@ -20,9 +21,8 @@ def show(visit: RequestContext) -> Page:
         raise Forbidden("you can read here, but not record; ask an admin, or use another token")
     fields = Fields(visit.query)
     if old:
-        kept = {"question": old.question, "scope": old.scope, "category": old.category}
-        kept |= {"tags": ", ".join(old.tags), "paths": "\n".join(old.paths)}
-        kept |= {"subject": old.subject or ""}
+        kept = inheritance.content_from([old]) | {"question": old.question, "scope": old.scope}
+        kept |= {"tags": ", ".join(kept["tags"]), "paths": "\n".join(kept["paths"])}
         fields = Fields({name: [value] for name, value in kept.items() if value} | fields)
     return _form(visit, fields, old)
 
@@ -30,6 +30,7 @@ def show(visit: RequestContext) -> Page:
 def submit(visit: RequestContext) -> Page | Redirect:
     old, form = _replaced(visit), visit.form
     draft: dict[str, Any] = {name: form.split(name) for name in ("rejected", "evidence", "paths")}
+    draft["subject"] = None  # stated, or a successor would inherit one that was deleted here
     draft |= form.given(*_AS_TYPED, "decided_at")
     draft |= {"tags": form.split("tags", ","), "follows": form.split("follows")}
     try:

@@ -1,0 +1,82 @@
+import pytest
+
+from decisis import Forbidden, Invalid
+
+TYPOS = {
+    "question": "Which databse?",
+    "because": "Speed.",
+    "chosen": "Redsi",
+    "rejected": ["Mongo"],
+}
+
+
+def test_a_correction_reaches_search_filters_and_history(team):
+    alice = team.alice
+    before = alice.record(**TYPOS, body="Giraffe", decided_at="2062-03-01")
+    assert alice.precedents("giraffe")
+    fixes = {"question": "Which database?", "body": None, "decided_at": "2026-03-01"}
+    after = alice.correct(before.id, **fixes, rename={"Redsi": "Redis"}, note="Typos.")
+    assert (after.question, after.chosen, after.body) == ("Which database?", "Redis", None)
+    assert after.approval == before.approval.model_copy(update={"current": False})
+    assert [hit.decision for hit in alice.precedents("redis")] == [after]
+    assert not alice.precedents("giraffe")
+    assert alice.decisions(option="redis", until="2026-03-01").items == [after]
+    assert alice.decisions(option="redsi").items == []
+    wordings = [entry.data["question"] for entry in alice.history(before.id)]
+    assert wordings == ["Which databse?", "Which database?"]
+    alice.erase(before.id)
+    team.site.run("trail", "verify", "--org", team.org)
+
+
+def test_the_choice_cannot_be_corrected(ledger):
+    id_ = ledger.record(**TYPOS).id
+    for swap in ({"Redsi": "Mongo", "Mongo": "Redsi"}, {"Redsi": "mongo"}):
+        with pytest.raises(Invalid, match="names another option"):
+            ledger.correct(id_, rename=swap)
+    ledger.correct(id_, rename={"Mongo": "Parked"})
+    with pytest.raises(Invalid, match="names another option"):  # nor a swap in two steps
+        ledger.correct(id_, rename={"Redsi": "Mongo"})
+    with pytest.raises(Invalid, match="no option 'Redis'; did you mean 'Redsi'"):
+        ledger.correct(id_, rename={"Redis": "Valkey"})
+
+
+def test_a_correction_that_changes_nothing_writes_nothing(ledger):
+    decision = ledger.record(**TYPOS)
+    ledger.correct(decision.id, question=decision.question, rename={"Redsi": "Redsi"}, note="No.")
+    assert len(ledger.history(decision.id)) == 1
+
+
+def test_correcting_takes_the_rights_of_amending(team):
+    id_ = team.agent.record(**TYPOS).id
+    team.agent.correct(id_, question="Which database?")
+    with pytest.raises(Forbidden, match="only its author or an admin"):
+        team.bob.correct(id_, question="Which lunch?")
+    team.bob.accept(id_)
+    with pytest.raises(Forbidden, match="an agent cannot correct"):
+        team.agent.correct(id_, question="Which lunch?")
+
+
+def test_amending_evidence_leaves_an_options_own(ledger):
+    first, second = (ledger.create_entity(type="note", title=t).id for t in ("One", "Two"))
+    options = [{"label": "A", "evidence": [second]}]
+    id_ = ledger.record(question="Q?", because="B.", evidence=[first], options=options).id
+    amended = ledger.amend(id_, evidence=["https://example.com/trial"])
+    assert [ledger.entity(e).title for e in amended.evidence] == ["https://example.com/trial"]
+    assert amended.options[0].evidence == [second]
+    assert ledger.amend(id_, evidence=None).evidence == []
+
+
+def test_a_decision_shows_the_evidence_that_was_edited_after_its_approval(team):
+    alice = team.alice
+    early, late, tagged = (alice.create_entity(type="note", title=t).id for t in "ABC")
+    hidden = alice.create_entity(type="note", title="D", scope="private").id
+    id_ = team.agent.record(**TYPOS, evidence=[early, late, tagged, hidden]).id
+    alice.edit_entity(early, title="Edited before")
+    assert team.bob.accept(id_).notices == []
+    alice.edit_entity(tagged, tags=["filed"])
+    for piece in (late, hidden):
+        alice.edit_entity(piece, body="Edited after")
+    assert alice.decision(id_).changed_evidence == sorted([late, hidden])
+    assert team.bob.decision(id_).changed_evidence == [late]
+    assert team.bob.decision(id_).notices == ["evidence was edited after approval"]
+    assert team.bob.confirm(id_).changed_evidence == []
