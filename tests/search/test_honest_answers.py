@@ -87,7 +87,9 @@ def test_an_option_that_the_query_names_and_the_decision_turned_down_is_given(le
 
 def test_a_decision_is_found_by_its_id_its_key_and_its_adr_number(team):
     wanted = team.alice.record(**QUEUE, key="acme/docs/adr/0009-use-nats.md")
-    team.alice.record(question="Are 9 replicas enough?", because="No.", key="acme/docs/adr/0019-x.md")
+    team.alice.record(
+        question="Are 9 replicas enough?", because="No.", key="acme/docs/adr/0019-x.md"
+    )
     team.alice.record(**QUEUE, key="acme/docs/adr/0007-secret.md", scope="private")
     for text in (wanted.id, wanted.id[:10], wanted.key, "ADR-0009", "see adr 9", "0009"):
         hits = team.bob.precedents(text)

@@ -10,14 +10,17 @@ from decisis.store.read.reader import RecordSummary
 
 
 def reaches(successor: str, replaced: str) -> bool:
-    """Whether all who see `replaced` see `successor`, given that the viewer sees both."""
+    """Say whether everyone in the audience `replaced` is in `successor`. The viewer is in both."""
     return covers(successor, replaced) or scope_of(replaced) == PRIVATE
 
 
 def check(
     work: UnitOfWork, old: RecordSummary, audiences: Iterable[str], *, jointly: bool = False
 ) -> None:
-    """May `old` be replaced, by a decision and through a link that have these audiences?"""
+    """Refuse to supersede `old` if it has a successor, or if one of `audiences` is too narrow.
+
+    `audiences` are those of the new decision and of its link. `jointly` allows a second successor.
+    """
     for audience in audiences:
         if not reaches(audience, old.audience):
             raise Invalid(
@@ -31,6 +34,7 @@ def check(
 
 
 def check_no_cycle(work: UnitOfWork, new: str, old: str) -> None:
+    """Refuse to let `new` supersede `old` if `old` supersedes it, directly or through others."""
     seen, frontier = {old}, {old}
     while frontier:
         if new in frontier:

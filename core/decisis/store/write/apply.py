@@ -1,6 +1,6 @@
-"""How each operation changes the tables, alike when it happens and when it is replayed.
+"""Applying an operation to the tables. Live writes and replays both go through here.
 
-Nothing here asks who may do what, reads the clock or makes an id: all that is in the entry.
+Nothing here checks permissions, reads the clock or makes an id, so a replay is exact.
 """
 
 from typing import Any

@@ -37,7 +37,7 @@ def remove_incoming(rows: Rows, target: str, relation: str, sources: list[str]) 
 
 
 def follow_move(rows: Rows, record_id: str, old: str, new: str) -> None:
-    """A record's own links move with it, unless the same link is there already."""
+    """Move a record's own links to its new audience, dropping any that is there already."""
     twin = links.alias()
     same = (twin.c[name] == links.c[name] for name in ("org", "source", "relation", "target"))
     own = (*_from(record_id), links.c.audience == old)

@@ -1,0 +1,208 @@
+"""Applying the operations that only a decision has."""
+
+from typing import Any
+
+from sqlalchemy import select
+
+from decisis.model.decisions import ONCE_ACCEPTED, Correction
+from decisis.model.fields import stamp
+from decisis.model.trail import operations as ops
+from decisis.model.trail.canonical import digest
+from decisis.model.trail.entries import Entry
+from decisis.model.vocabulary import SUPERSEDES
+from decisis.store import lookups
+from decisis.store.db.rows import ORG, Rows
+from decisis.store.tables import FORMER_SUCCESSORS, links, options
+from decisis.store.visibility import seen_by_all
+from decisis.store.write import apply_assessments, apply_links, apply_mirror
+from decisis.store.write.record_rows import ERASED, Record, insert, load, new_record, patched, save
+
+_NOT_APPROVED = ("source", "review_by")  # bookkeeping: changing these leaves an approval current
+
+
+def create(rows: Rows, entry: Entry, operation: ops.CreateDecision) -> None:
+    record = new_record(entry, operation.audience, "", {}) | _stated(entry, operation)
+    record["refs"] = entry["frame"]["refs"]
+    if claim := operation.mirror:  # a file's word is no approval
+        record |= {"mirror": claim.name, "agent": claim.agent}
+        record["author"] = claim.author or record["author"]
+    elif operation.status == "accepted":
+        record["life"] = {"approval": _approval(record, entry, automatic=operation.automatic)}
+    insert(rows, record)
+    _insert_options(rows, record)
+    apply_links.add(rows, entry, operation.audience, (ref[1:] for ref in operation.refs))
+    if operation.status in ONCE_ACCEPTED and any(r.relation == SUPERSEDES for r in operation.refs):
+        displace(rows, entry)
+    elif at_once := {ref.target for ref in operation.refs if ref.slot == ops.REPLACES}:
+        displace(rows, entry, at_once)
+
+
+def changes(rows: Rows, entry: Entry, operation: ops.RecordOperation, record: Record) -> Record:
+    """Update the other tables, and return the decision's changed columns."""
+    data = entry["data"] or {}
+    match operation:
+        case ops.AcceptDecision():
+            if operation.refs is not None:
+                seen = [ref.target for ref in operation.refs]
+                apply_links.keep_only(rows, operation.id, SUPERSEDES, seen)
+            displace(rows, entry)
+            approval = _approval(record, entry, automatic=False)
+            return {"status": "accepted", "life": record["life"] | {"approval": approval}}
+        case ops.RejectDecision():
+            return {"status": "rejected"}
+        case ops.DeprecateDecision():
+            return {"status": "deprecated"}
+        case ops.ReinstateDecision():
+            return _reinstate(rows, entry, record, operation.status)
+        case ops.CorrectDecision():
+            return _correct(rows, record, operation.data) if operation.data else {}
+        case ops.MirrorDecision():
+            return _mirror(rows, entry, record, operation)
+        case ops.ConfirmDecision():
+            return _confirmed(record, entry)
+        case ops.AmendDecision():
+            return _amended(record, data) | _new_exception_refs(rows, entry, record, operation.refs)
+        case ops.AssessDecision():
+            return {"life": apply_assessments.add(rows, entry, record["life"])}
+        case ops.RemoveAssessment():
+            life = apply_assessments.remove(
+                rows, record["id"], operation.assessment, record["life"]
+            )
+            return {"life": life}
+    return {}
+
+
+def displace(rows: Rows, entry: Entry, only: set[str] | None = None) -> None:
+    """Mark as superseded what the entry's decision replaces, or `only` some of it.
+
+    A decision is spared if some of its readers could not see the successor or the link.
+    """
+    edges = (links.c.org == ORG, links.c.source == entry["id"], links.c.relation == SUPERSEDES)
+    for link in rows.run(select(links).where(*edges)).all():
+        if only and link.target not in only:
+            continue
+        old = load(rows, link.target)
+        successors = old["life"].get("superseded_by", {})
+        if entry["id"] not in successors and all(
+            seen_by_all(rows, audience, old["audience"])
+            for audience in (link.audience, link.source_audience)
+        ):
+            life = old["life"] | {"superseded_by": successors | {entry["id"]: entry["ts"]}}
+            save(rows, old, {"status": "superseded", "life": life})
+
+
+def _reinstate(rows: Rows, entry: Entry, record: Record, status: str) -> Record:
+    """Unlink the decision from its successors. `life` keeps them, to answer about the past."""
+    life = dict(record["life"])
+    if successors := life.pop("superseded_by", None):
+        apply_links.remove_incoming(rows, record["id"], SUPERSEDES, list(successors))
+        life[FORMER_SUCCESSORS] = [*life.get(FORMER_SUCCESSORS, ()), *successors.items()]
+    if status == "accepted" and "approval" not in life:  # it was recorded as history
+        life["approval"] = _approval(record, entry, automatic=False)
+    return {"status": status, "life": life}
+
+
+def _stated(entry: Entry, operation: ops.CreateDecision | ops.MirrorDecision) -> Record:
+    """Return the columns that an entry with a decision's whole content sets."""
+    content = dict(entry["data"] or {"question": ERASED, "decided_at": None})
+    del content["decided_at"]
+    return {
+        "title": content.pop("question"),
+        "key": content.pop("key", None),
+        "status": operation.status,
+        "category": content.get("category", "architecture"),
+        "decision_type": content.get("type"),
+        "at": stamp(operation.data.decided_at) if operation.data else entry["ts"],
+        "detail": entry["detail"],
+        "content": content,
+    }
+
+
+def _insert_options(rows: Rows, record: Record) -> None:
+    for position, option in enumerate(record["content"].get("options", ())):
+        row = {"decision": record["id"], "position": position, "chosen": "chosen" in option}
+        rows.insert(options, row | {"label": lookups.folded(option["label"])})
+
+
+def _mirror(rows: Rows, entry: Entry, record: Record, operation: ops.MirrorDecision) -> Record:
+    columns = _stated(entry, operation) | {"mirror": operation.mirror}
+    columns["refs"] = apply_mirror.relink(
+        rows, entry, operation, record["audience"], record["refs"]
+    )
+    rows.run(options.delete().where(options.c.org == ORG, options.c.decision == record["id"]))
+    _insert_options(rows, record | columns)
+    life = patched(record["life"], {"superseded_by": None})
+    if operation.superseded_by:
+        life["superseded_by"] = dict.fromkeys(operation.superseded_by, entry["ts"])
+    return _reworded(record | {"life": life}, columns)
+
+
+def _amended(record: Record, fields: dict[str, Any]) -> Record:
+    if fields.get("exception"):
+        fields = fields | {"exception": patched({}, fields["exception"])}
+    cleared = {name: None for name in ("tags", "paths", "metadata") if not fields.get(name, True)}
+    return _reworded(record, {"content": patched(record["content"], fields | cleared)})
+
+
+def _new_exception_refs(
+    rows: Rows, entry: Entry, record: Record, refs: list[ops.Ref] | None
+) -> Record:
+    """Replace the link to the policy that its exception overrides, unless `refs` is None."""
+    if refs is None:
+        return {}
+    kept = [ref for ref in record["refs"] if ref[0] != "exception"]
+    stale = {tuple(ref[1:]) for ref in record["refs"]} - {tuple(ref[1:]) for ref in kept}
+    new = [ref[1:] for ref in refs]
+    apply_links.remove(rows, record["id"], record["audience"], [*stale, *new])
+    apply_links.add(rows, entry, record["audience"], new)
+    return {"refs": kept + [list(ref) for ref in refs]}
+
+
+def _correct(rows: Rows, record: Record, correction: Correction) -> Record:
+    content = patched(
+        record["content"], correction.model_dump(include={"body"}, exclude_unset=True)
+    )
+    for position, option in enumerate(content.get("options", ())):
+        if label := correction.rename.get(option["label"]):
+            option["label"] = label
+            its_row = (options.c.decision == record["id"], options.c.position == position)
+            relabel = options.update().where(options.c.org == ORG, *its_row)
+            rows.run(relabel.values(label=lookups.folded(label)))
+    at = stamp(correction.decided_at) if correction.decided_at else record["at"]
+    title = correction.question or record["title"]
+    return _reworded(record, {"title": title, "at": at, "content": content})
+
+
+def _confirmed(record: Record, entry: Entry) -> Record:
+    data = entry["data"] or {}
+    fields = {"review_by": data.get("review_by")}
+    if expiry := data.get("expires_at"):
+        fields["exception"] = record["content"].get("exception", {}) | {"expires_at": expiry}
+    columns = _amended(record, fields)
+    confirmation = {"by": entry["actor"]["name"], "at": entry["ts"]}
+    return columns | {"life": columns["life"] | {"confirmation": confirmation}}
+
+
+def _reworded(record: Record, columns: Record) -> Record:
+    """Return the changed columns, with a `life` that says whether the approval is still current."""
+    life = record["life"]
+    if approval := life.get("approval"):
+        current = approval["digest"] == _content_digest(record | columns)
+        life = life | {"approval": approval | {"current": current}}
+    return columns | {"life": life}
+
+
+def _approval(record: Record, entry: Entry, *, automatic: bool) -> dict[str, Any]:
+    return {
+        "by": None if automatic else entry["actor"]["name"],
+        "at": entry["ts"],
+        "digest": _content_digest(record),
+        "automatic": automatic,
+        "current": True,
+    }
+
+
+def _content_digest(record: Record) -> str:
+    """Return the digest of a decision's text. Ids are left out, as it could reveal a hidden one."""
+    words = {name: value for name, value in record["content"].items() if name not in _NOT_APPROVED}
+    return digest(words | {"question": record["title"], "decided_at": record["at"]})
