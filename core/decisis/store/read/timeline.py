@@ -29,7 +29,7 @@ _RETIRED = ("deprecated", "superseded")
 _ENTRIES = select(ENTRIES.c.record, ENTRIES.c.ts, ENTRIES.c.op, ENTRIES.c.frame).where(
     among(ENTRIES.c.record, "ids"), _SETS_STATUS
 )
-_LIVES = select(RECORDS.c.id, RECORDS.c.at, RECORDS.c.recorded_at, RECORDS.c.life).where(
+_LIVES = select(*RECORDS.c["id", "status", "at", "recorded_at", "life", "mirror"]).where(
     among(RECORDS.c.id, "ids"), RECORDS.c.is_decision
 )
 
@@ -100,6 +100,8 @@ def _recorded_changes(reader: Reader, rows: Sequence[AnyRow]) -> dict[str, list[
         status = _STATUS_AFTER.get(entry.op) or entry.frame["status"]
         changes[entry.record].append(Change(entry.ts, status))
     for row in rows:
+        if row.mirror:  # only its file counts, so that every clone gives the same answer
+            changes[row.id] = [Change(row.recorded_at, row.status)]
         changes[row.id] += [Change(ts, "superseded", by) for by, ts in supersessions(row.life)]
         changes[row.id].sort(key=lambda change: change.time)
     return changes
