@@ -84,3 +84,17 @@ def test_why_answers_as_of_a_date(site, ledger):
         old.id
     ]
     assert "REVIEW DUE" in site.run("why", "src/a.py", "--as-of", "2020-01-01")
+
+
+def test_a_mirrored_decision_is_dated_by_its_file_and_not_by_the_sync(ledger):
+    old, new = ("dec-" + digit * 16 for digit in "12")
+
+    def file(id_, key, day, successors=(), **fields):
+        draft = PLAIN | fields | {"key": key, "decided_at": day}
+        return {"id": id_, "decision": draft, "superseded_by": list(successors)}
+
+    ledger.mirror("docs/adr", [file(old, "old", "2019-01-01", status="proposed")], [])
+    replaced = file(old, "old", "2019-01-01", [new])
+    ledger.mirror("docs/adr", [replaced, file(new, "new", "2021-01-01", supersedes=[old])], [])
+    assert statuses(ledger, "2020-01-01") == {"old": "accepted"}
+    assert statuses(ledger, "2022-01-01") == {"old": "superseded", "new": "accepted"}
