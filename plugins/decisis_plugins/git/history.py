@@ -1,5 +1,6 @@
-"""Streams from git the commits that mention a decision, oldest first."""
+"""Reads commits from git."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -32,12 +33,13 @@ class Commit(NamedTuple):
 
 
 def count(repository: Path) -> int:
-    """How many commits `deciding` will give."""
+    """Count the commits that `deciding` will yield."""
     _run(repository, "rev-parse", "--git-dir", must=True)
     return int(_run(repository, "rev-list", "--count", *_MENTIONS, "HEAD", "--") or 0)
 
 
 def deciding(repository: Path) -> Iterator[Commit]:
+    """Stream the commits that mention a decision, oldest first."""
     command = ["git", "-C", str(repository), *_LOG, *_MENTIONS, "--topo-order", "--reverse", "HEAD"]
     with (
         TemporaryFile() as errors,
@@ -51,9 +53,30 @@ def deciding(repository: Path) -> Iterator[Commit]:
 
 
 def named(repository: Path, commit_hash: str) -> Commit | None:
-    """Any commit that git still has, such as one from before a rebase."""
+    """Fetch any commit that git still has, such as one from before a rebase."""
     output = _run(repository, *_LOG, "-1", f"{commit_hash}^{{commit}}", "--")
     return next(_commits(iter(output.split(b"\0"))), None)
+
+
+def shallow_boundary(repository: Path) -> set[str]:
+    """Return the commits whose parents a shallow clone lacks. Each seems to add every file."""
+    path = _run(repository, "rev-parse", "--git-path", "shallow").rstrip(b"\n")
+    listing = repository / os.fsdecode(path)
+    return set(listing.read_text().split()) if listing.is_file() else set()
+
+
+def reverting(repository: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the hash and message of each commit that says it reverts another, newest first."""
+    options = ("-z", "--format=%H%x00%B", "--no-show-signature", "--topo-order")
+    log = _run(repository, "log", *options, "--grep=^This reverts commit", "HEAD", "--")
+    fields = log.split(b"\0")
+    return zip(map(bytes.decode, fields[::2]), fields[1::2], strict=False)
+
+
+def between(repository: Path, mainline: str, commit: str) -> list[str]:
+    """List the commits that a merge brought into `mainline`; with no mainline, the commit alone."""
+    wanted = f"{mainline}..{commit}" if mainline else f"{commit}^!"
+    return _run(repository, "rev-list", wanted, "--").decode().split()
 
 
 def _run(repository: Path, *arguments: str, must: bool = False) -> bytes:

@@ -2,25 +2,35 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from decisis.plugin import Failed, Found, Skipped, Source
-from decisis_plugins.git import history, trailers
+from decisis_plugins.git import history, reverts, trailers
 from decisis_plugins.git.history import Commit
+from decisis_plugins.git.keys import HASH, REFERENCE, Keys
 from decisis_plugins.git.trailers import Trailers
 
 _MOST_PATHS = 1_000
 _LONGEST_BODY = 100_000
-_HASH = re.compile(r"[0-9a-f]{6,64}", re.IGNORECASE)
-_REFERENCE = re.compile(r"dec-[0-9a-z]+|decision:\S.*")
+REVERTED = "reverted"
 _REASON = re.compile(r" (?:[|–—]|--?) |,? because ")
 _REWRITTEN = ("subject", "decided_at", "body", "approver")
-"""What a rebase or a squash may change without deciding anything."""
+"""The fields that a rebase or a squash may change. Importing again leaves them as they are."""
+
+
+class _History(NamedTuple):
+    keys: Keys
+    shallow_boundary: set[str]
+    reverted: dict[str, str]
 
 
 def read(source: Source) -> Iterator[Found | Skipped | Failed]:
-    total, keys = history.count(source.path), _Keys(source)
-    for done, commit in enumerate(history.deciding(source.path) if total else ()):
+    if not (total := history.count(source.path)):
+        return
+    boundary = history.shallow_boundary(source.path)
+    keys = Keys(source, is_shallow=bool(boundary))
+    known = _History(keys, boundary, reverts.reverted_decisions(source.path))
+    for done, commit in enumerate(history.deciding(source.path)):
         source.progress(done, total)
         origin = f"commit {commit.hash[:10]}"
         try:
@@ -31,56 +41,22 @@ def read(source: Source) -> Iterator[Found | Skipped | Failed]:
         for decision in decisions:
             if not (decision.decision and decision.because):
                 yield Skipped(origin, "a decision needs both Decision: and Because:")
-            elif key := keys.new(commit, decision):
-                yield from _records(origin, commit, decision, prose, keys, key)
+            elif key := keys.add(commit, decision):
+                yield from _records(origin, commit, decision, prose, known, key)
             else:
                 yield Skipped(origin, "it repeats an earlier commit's decision")
 
 
-class _Keys:
-    """The keys of the decisions so far, to find them as a trailer names them."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._prefix = source.repository
-        self._by_words: dict[str, str] = {}  # the latest with this `Decision:`
-        self._by_whole: dict[str, str] = {}
-        self._by_hash: dict[str, list[tuple[str, str]]] = {}
-
-    def new(self, commit: Commit, decision: Trailers) -> str | None:
-        """None for a cherry-pick. The same words with another reason are another decision."""
-        words, whole = decision.digest(), decision.digest(whole=True)
-        repeated = self._by_whole.get(whole)
-        key = repeated or f"{self._prefix}/{whole if words in self._by_words else words}"
-        self._by_words[words] = self._by_whole[whole] = key
-        self._by_hash.setdefault(commit.hash[:6], []).append((commit.hash, key))
-        return None if repeated else key
-
-    def references(self, text: str, own: str) -> list[str]:
-        """By a commit's hash, a decision's id, `decision:KEY`, or the words of its `Decision:`."""
-        if _REFERENCE.fullmatch(text):
-            return [text]
-        first = text.split()[0].lower()
-        by_words = self._by_words.get(Trailers(text.strip('"')).digest())
-        keys = [by_words] if by_words else self._of_commit(first) if _HASH.fullmatch(first) else []
-        return [f"decision:{key}" for key in keys if key != own]
-
-    def _of_commit(self, start: str) -> list[str]:
-        if keys := [k for hash_, k in self._by_hash.get(start[:6], ()) if hash_.startswith(start)]:
-            return keys
-        rewritten = history.named(self._source.path, start)
-        found = trailers.split(rewritten.message.decode(errors="replace"))[0] if rewritten else []
-        known = (
-            self._by_whole.get(d.digest(whole=True)) or self._by_words.get(d.digest())
-            for d in found
-        )
-        return list(filter(None, known))
-
-
 def _records(
-    origin: str, commit: Commit, decision: Trailers, prose: str, keys: _Keys, key: str
+    origin: str, commit: Commit, decision: Trailers, prose: str, known: _History, key: str
 ) -> Iterator[Found]:
-    paths, warnings = _paths(commit.files)
+    keep = [*_REWRITTEN, "source"]
+    if commit.hash in known.shallow_boundary:
+        keep.append("paths")
+        paths: list[str] = []
+        warnings = ["this shallow clone cannot tell its files; run: git fetch --unshallow"]
+    else:
+        paths, warnings = _paths(commit.files)
     fields: dict[str, Any] = {
         "key": key,
         "question": decision.decision,
@@ -92,11 +68,17 @@ def _records(
         "subject": f"commit:{commit.hash}",
         "paths": paths,
     }
-    keep = [*_REWRITTEN, "source"]
+    tags = known.keys.imported[key].tags if key in known.keys.imported else []
+    if revert := known.reverted.get(decision.digest(whole=True)):
+        warnings.append(f"commit {revert[:10]} reverted it; deprecate it if it no longer holds")
+    if bool(revert) == (REVERTED in tags):
+        keep.append("tags")
+    else:
+        fields["tags"] = [*tags, REVERTED] if revert else [t for t in tags if t != REVERTED]
     for name in ("supersedes", "follows"):
         fields[name] = []
-        for text in (text for value in decision.all(name) for text in _several(value)):
-            fields[name] += (found := keys.references(text, key))
+        for text in (text for value in decision.all(name) for text in _split_references(value)):
+            fields[name] += (found := known.keys.references(text, key))
             if not found:
                 warnings.append(f"{name.title()}: {text[:100]!r} names no earlier decision")
                 keep += [name] if name == "follows" else []  # another clone may have known the hash
@@ -112,14 +94,14 @@ def _records(
     )
 
 
-def _several(value: str) -> list[str]:
+def _split_references(value: str) -> list[str]:
     parts = value.replace(",", " ").split()
-    listed = parts and all(_HASH.fullmatch(part) or _REFERENCE.fullmatch(part) for part in parts)
+    listed = parts and all(HASH.fullmatch(part) or REFERENCE.fullmatch(part) for part in parts)
     return parts if listed else [value]
 
 
 def _options(decision: Trailers) -> list[dict[str, Any]]:
-    """`Rejected: Kafka | too much to run`. A `Decision:` that is no question is what was chosen."""
+    """Read `Rejected: Kafka | too much to run`. A `Decision:` is chosen, unless a question."""
     named = ((*_REASON.split(value, maxsplit=1), None) for value in decision.all("rejected"))
     rejected = [{"label": label, "summary": summary} for label, summary, *_ in named]
     chosen = rejected and not decision.decision.endswith("?")
@@ -127,8 +109,9 @@ def _options(decision: Trailers) -> list[dict[str, Any]]:
 
 
 def _paths(files: list[bytes]) -> tuple[list[str], list[str]]:
-    """As globs. Past the limit, the files give way to their folders."""
+    """Return files as patterns, and any warning. Past the limit, folders replace their files."""
     paths = [re.sub(r"[*?]", r"[\g<0>]", file.decode(errors="replace")) for file in files]
+    paths = [f"./{path}" if path.startswith("!") else path for path in paths]  # `!` would exclude
     while len(paths) > _MOST_PATHS and (
         depth := max(p.removesuffix("/**").count("/") for p in paths)
     ):
@@ -136,4 +119,4 @@ def _paths(files: list[bytes]) -> tuple[list[str], list[str]]:
         paths = list({"/".join([*p[:depth], "**"] if p[depth:] else p): None for p in folded})
     if len(paths) == len(files) <= _MOST_PATHS:
         return paths, []
-    return paths[:_MOST_PATHS], [f"it has {len(files):,} files, so `paths` gives only their gist"]
+    return paths[:_MOST_PATHS], [f"it has {len(files):,} files, so `paths` lists their folders"]

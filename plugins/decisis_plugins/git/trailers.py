@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-_OURS = re.compile(r"\s*(decision|because|rejected|supersedes|follows)\s*:(.*)", re.IGNORECASE)
+_TRAILER = re.compile(r"\s*(decision|because|rejected|supersedes|follows)\s*:(.*)", re.IGNORECASE)
 _ENDS_A_VALUE = re.compile(r"\s*$|[\w-]+: |\(cherry picked from|\* ")
 
 
@@ -25,17 +25,17 @@ class Trailers:
         return "\n".join(self.all("because"))
 
     def digest(self, *, whole: bool = False) -> str:
-        """Of the words, which outlast a rebase, a cherry-pick and a squash; the hash does not."""
+        """Hash the `Decision:`, with its reason if `whole`. The result survives a rebase."""
         words = [self.decision, *([self.because, *self.all("supersedes")] if whole else [])]
         return sha256("\0".join(words).casefold().encode()).hexdigest()[:16]
 
 
 def split(message: str) -> tuple[list[Trailers], str]:
-    """Each `Decision:` with the trailers that follow it, and the rest of the message."""
+    """Return each `Decision:` with the trailers that follow it, and the rest of the message."""
     pairs: list[list[str]] = []
     prose, is_open = [], False
     for line in message.splitlines():
-        if found := _OURS.match(line):
+        if found := _TRAILER.match(line):
             pairs.append([found[1].lower(), found[2]])
             is_open = True
         elif is_open := is_open and not _ENDS_A_VALUE.match(line):

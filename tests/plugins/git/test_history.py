@@ -120,3 +120,48 @@ def test_a_folder_with_no_history(site, tmp_path):
     assert "not a git repository" in site.attempt("import", "git", tmp_path).stderr
     subprocess.run(["git", "init", "-q", tmp_path / "new"], check=True)
     assert counts(bring_in(site, "git", tmp_path / "new")) == {}
+
+
+def shallow_clone(repository):
+    folder = repository.path.parent / "shallow"
+    repository.git("clone", "--depth=1", repository.path.as_uri(), str(folder))
+    return folder
+
+
+@pytest.mark.parametrize("order", ["full shallow", "shallow full", "shallow full shallow"])
+def test_a_shallow_clone_changes_no_paths_and_no_reason(site, repository, order):
+    repository.commit(QUEUE, "queue.py")
+    repository.commit("Again\n\nDecision: Use NATS\nBecause: It is small.", "mail.py")
+    clones = {"full": repository.path, "shallow": shallow_clone(repository)}
+    for name in order.split():
+        report = bring_in(site, "git", clones[name])
+        assert ("--unshallow" in str(remarks(report))) == (name == "shallow")
+    assert {(d["because"], *d["paths"], d["status"]) for d in stored(site).values()} == {
+        ("We need replay.", "queue.py", "accepted"),
+        ("It is small.", "mail.py", "accepted"),
+    }
+
+
+def test_a_decision_may_supersede_one_with_its_own_words(site, repository):
+    repository.commit(QUEUE)
+    for reason in ("It is small.", "It is fast."):
+        repository.commit(f"Again\n\nDecision: Use NATS\nBecause: {reason}\nSupersedes: Use NATS")
+    assert bring_in(site, "git", repository.path)["warnings"] == 0
+    in_force = [d["because"] for d in stored(site).values() if d["status"] == "accepted"]
+    assert in_force == ["It is fast."]
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_a_reverted_decision_is_tagged_until_the_revert_is_undone(site, repository, merged):
+    repository.git("switch", "-c", "feature")
+    repository.commit(QUEUE, "queue.py")
+    repository.git("switch", "main")
+    repository.git("merge", "--no-edit", "--no-ff" if merged else "--ff", "feature")
+    bring_in(site, "git", repository.path)
+    site.open().amend(by_question(site)["Use NATS"]["id"], tags=["ours"])
+    repository.git("revert", "--no-edit", *["--mainline=1"] * merged, "HEAD")
+    assert "reverted it" in str(bring_in(site, "git", repository.path)["items"])
+    assert by_question(site)["Use NATS"]["tags"] == ["ours", "reverted"]
+    repository.git("revert", "--no-edit", "HEAD")
+    assert bring_in(site, "git", repository.path)["warnings"] == 0
+    assert by_question(site)["Use NATS"]["tags"] == ["ours"]
