@@ -26,6 +26,7 @@ CASES = {
     "whats-next": ({}, LINEAR),  # it ranks every unresolved exception, and tests every citation
     "approvals": ({}, FLAT),
     "alternatives": ({"min_evidence": 1}, FLAT),
+    "conflicts": ({}, LINEAR),  # it compares every distinct label
     "exceptions": ({"policy": "finding:policy"}, LINEAR),
     "policy-outcomes": ({}, LINEAR),
     "commit-lineage": ({"commit_hash": "c9"}, FLAT),

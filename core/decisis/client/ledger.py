@@ -102,6 +102,12 @@ class Ledger:
 
         return self._run(find_related, **draft).items
 
+    def related_to(self, reference: str) -> list[Related]:
+        """List the same for a recorded decision, without those that it cites or that cite it."""
+        from decisis.ledger.records.related import list_related
+
+        return self._run(list_related, id=reference).items
+
     def decision(self, reference: str) -> Decision:
         from decisis.ledger.records.queries import get_decision
 

@@ -78,6 +78,7 @@ ROUTES = (
     Route("GET", "/decisions/{id}/chain", chains.get_chain),
     Route("POST", "/precedents", precedents.find_precedents),
     Route("POST", "/related", related.find_related),
+    Route("GET", "/decisions/{id}/related", related.list_related),
     Route("POST", "/entities", entities.create_entity, creates=True),
     Route("GET", "/entities", queries.list_entities),
     Route("GET", "/entities/{id}", queries.get_entity),

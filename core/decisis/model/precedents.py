@@ -128,6 +128,17 @@ class Related(Model):
         None, description="With `rejected_your_choice`: that option, and why it was turned down."
     )
 
+    @property
+    def summary(self) -> str:
+        """What it chose and rejected, as a sentence for a person."""
+        chosen = self.decision.chosen
+        if self.rejected:
+            chose = f"chose {chosen} and " if chosen else ""
+            return f"It {chose}rejected {self.rejected.label}: {self.rejected.reason}"
+        if self.stance == "same_choice":
+            return f"It made the same choice: {chosen}"
+        return f"It chose {chosen}" if chosen else f"Its reason: {self.decision.because}"
+
 
 class Section(NamedTuple):
     """One of a decision's texts."""

@@ -69,8 +69,14 @@ class DecisionFilter(RecordFilter):
     option: Text | None = Field(None, description="It weighed this option, in any letter case.")
     path: Several[Key] = Field([], description="It governs any of these files, or folders/.")
     has: Several[
-        Literal["exception", "inputs", "policies", "assessments", "evidence", "rejected"]
-    ] = Field([], description="It has all of these. `rejected` is an option that was not chosen.")
+        Literal[
+            "exception", "inputs", "policies", "assessments", "evidence", "rejected", "contested"
+        ]
+    ] = Field(
+        [],
+        description="It has all of these. `rejected` is an option that was not chosen; "
+        "`contested` is a choice like one that a decision in force rejected.",
+    )
     where: Annotated[DecisionWhere, _OneOrMore] = Field(
         [], description="Conditions such as inputs.training_load.acwr>1.3, all true."
     )

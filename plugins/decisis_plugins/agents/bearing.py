@@ -1,4 +1,4 @@
-"""The decisions that bear on some files, or on a decision that is being proposed."""
+"""The decisions that govern some files."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,3 @@ def governing(
     found = {decision.id: decision for page in pages for decision in page.items}
     newest = sorted(found.values(), key=lambda d: (d.decided_at, d.recorded_at), reverse=True)
     return newest[:limit], len(newest) > limit or any(page.next_cursor for page in pages)
-
-
-def close_to(ledger: Ledger, decision: Decision) -> list[Decision]:
-    """Find the decisions, in force or proposed, on the same matter that it does not cite."""
-    related = ledger.related(
-        question=decision.question,
-        options=[{"label": option.label, "chosen": option.chosen} for option in decision.options],
-        paths=decision.paths,
-        exclude=[decision.id, *decision.follows, *decision.supersedes][:200],
-    )
-    return [item.decision for item in related]

@@ -5,11 +5,12 @@ from collections import Counter
 
 import click
 
-from decisis import Conflict, Decision, Forbidden, Invalid, Ledger, NotFound, every
+from decisis import Conflict, Decision, Forbidden, Invalid, Ledger, NotFound, Related, every
 from decisis.plugin import CommandLine, short_id
-from decisis_plugins.agents import bearing
 
-_PROMPT = "[a]ccept  [r]eject  [s]kip  [q]uit: "
+_KEYS = {"a": "accept", "r": "reject", "s": "skip", "q": "quit"}
+_CITING_KEYS = {"u": "supersede", "f": "follow", "d": "distinguish"}
+_RELATIONS = {"u": "supersedes", "f": "follows_precedent", "d": "distinguishes"}
 
 
 @click.command()
@@ -41,8 +42,12 @@ def _rule_on(cli: CommandLine, ledger: Ledger, id_: str) -> str | None:
     if shown.status != "proposed":
         cli.warn(f"{short_id(id_)} was {shown.status} meanwhile.")
         return "ruled on by another"
-    _show(cli, ledger, shown)
-    key = _key(cli)
+    related = ledger.related_to(id_)
+    _show(cli, shown, related)
+    key = _key(cli, _KEYS | _CITING_KEYS if related else _KEYS)
+    if key in _RELATIONS:  # it is shown again, so that what is accepted is what was read
+        _cite(cli, ledger, shown, _RELATIONS[key], related)
+        return _rule_on(cli, ledger, id_)
     if key in "sq":
         return "proposed" if key == "s" else None
     note = _line("Why? (Enter to give no reason): ") if key == "r" else None
@@ -65,26 +70,43 @@ def _rule_on(cli: CommandLine, ledger: Ledger, id_: str) -> str | None:
     return ruled.status
 
 
-def _show(cli: CommandLine, ledger: Ledger, proposal: Decision) -> None:
+def _show(cli: CommandLine, proposal: Decision, related: list[Related]) -> None:
     cli.show_record(proposal)
-    if close := bearing.close_to(ledger, proposal):
+    if related:
         cli.say()
-        cli.say("May repeat or replace", bold=True)
-    for other in close:
-        ruling = cli.one_line(other.question + (f" → {other.chosen}" if other.chosen else ""))
-        cli.say(f"{ruling} ({short_id(other.id)}, {other.status})", indent="  ", hang="    ")
+        cli.say("On the same matter", bold=True)
+    for n, item in enumerate(related, 1):
+        other = item.decision
+        title = f"{cli.one_line(other.question)} ({short_id(other.id)}, {other.status})"
+        cli.say(title, indent=f"  {n}. ", hang=" " * 5)
+        cli.say(cli.one_line(item.summary), indent=" " * 5)
     cli.say()
 
 
-def _key(cli: CommandLine) -> str:
-    """One key from a terminal; from anything else, a line. The end of the input is `q`."""
+def _cite(
+    cli: CommandLine, ledger: Ledger, proposal: Decision, relation: str, related: list[Related]
+) -> None:
+    """Link the proposal to one of the related decisions, asking which if there are several."""
+    others = {str(n): item.decision for n, item in enumerate(related, 1)}
+    number = _line(f"Which (1 to {len(others)})? ") if len(others) > 1 else "1"
+    try:
+        if number in others:
+            ledger.link(proposal.id, relation, others[number].id, version=proposal.version)
+    except (Conflict, Forbidden, Invalid, NotFound) as error:
+        cli.warn(f"Not linked: {error}")
+
+
+def _key(cli: CommandLine, choices: dict[str, str]) -> str:
+    """Read one key from a terminal, or else a line. The end of the input is `q`."""
+    prompt = "  ".join(name.replace(key, f"[{key}]", 1) for key, name in choices.items())
     while True:
-        click.echo(_PROMPT, nl=False, err=True)
+        click.echo(f"{prompt}: ", nl=False, err=True)
         typed = click.getchar() if sys.stdin.isatty() else sys.stdin.readline() or "q"
         word = typed.strip().lower()
         cli.warn(cli.one_line(word))
-        if word in ("a", "r", "s", "q", "accept", "reject", "skip", "quit"):
-            return word[0]
+        for key, name in choices.items():
+            if word in (key, name):
+                return key
 
 
 def _line(prompt: str) -> str:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from decisis import AuditEntry, Decision, Entity, Hit, NotFound, every
 from decisis.plugin import Ledger, Model
+from decisis_plugins.briefing.conflicts import Which, conflicts
 from decisis_plugins.briefing.exceptions import UNRESOLVED, Override, overrides
 from decisis_plugins.briefing.fetching import Mention, records
 from decisis_plugins.briefing.open_work import open_work
@@ -41,7 +42,7 @@ class OpenItem(Model):
     """Something that calls for work, and how similar matters were decided before."""
 
     entity: Entity
-    precedents: list[Hit] = Field(description="Up to three.")
+    precedents: list[Hit] = Field(description="Up to three close ones.")
     waiting_for: list[Mention] = Field(description="Its prerequisites that are still open.")
     more_waiting: int = Field(0, description="How many of those `limit` left out.")
 
@@ -73,6 +74,7 @@ class Briefing(Model):
     due: list[Decision] = Field(description="In force, with a review due or an exception expired.")
     exceptions: list[Override] = Field(description="The unresolved ones, those expired first.")
     undermined: list[Undermined] = Field(description="In force, on evidence that has fallen.")
+    conflicts: int = Field(0, description="How many pairs the report `conflicts` starts with.")
     recent: list[Activity] = Field(description="Newest first.")
     more: list[str] = Field(description="The sections that `limit` cut short.")
 
@@ -93,19 +95,22 @@ def whats_next(ledger: Ledger, query: Length) -> Briefing:
     shown["open"] = [
         OpenItem(
             entity=entity,
-            precedents=ledger.precedents(subject=entity.id, limit=PRECEDENTS),
+            precedents=ledger.precedents(subject=entity.id, match="close", limit=PRECEDENTS),
             waiting_for=waiting_for[:limit],
             more_waiting=len(waiting_for[limit:]),
         )
         for entity, waiting_for in shown["open"]
     ]
     sessions = every(ledger.entities, type="session", status="ended")
+    pairs = conflicts(ledger, Which())
     return Briefing(
         **shown,
+        conflicts=len(pairs.items),
         last_session=next((session for session in sessions if session.body), None),
         recent=_recent(ledger, limit),
         more=[name for name, items in sections.items() if len(items) > limit]
-        + ["waiting_for_you"] * may_await_more,
+        + ["waiting_for_you"] * may_await_more
+        + ["conflicts"] * bool(pairs.next_cursor),
     )
 
 

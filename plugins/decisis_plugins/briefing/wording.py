@@ -7,11 +7,14 @@ from itertools import groupby
 
 from decisis import Decision
 from decisis_plugins.briefing.alternatives import Alternative, Alternatives, Evidence, Weighed
+from decisis_plugins.briefing.conflicts import Pair, Pairs
 from decisis_plugins.briefing.exceptions import ByPolicy, Overridden, Override
 from decisis_plugins.briefing.undermined import Undermined
 from decisis_plugins.briefing.whats_next import Activity, Awaited, Briefing, OpenItem
 
 _RECENT = 5
+_HOW_TO_SETTLE = """Settle a pair with: decisis link NEWER supersedes OLDER
+or, if both should stand: decisis link NEWER distinguishes OLDER"""
 _NOTHING_YET = """Nothing calls for work.
 Record a decision with: decisis record QUESTION --because REASON
 Add a task with: decisis capture tasks add TITLE"""
@@ -39,7 +42,28 @@ def briefing(report: Briefing) -> str:
         if lines := [line for item in items for line in item]:
             more = ["  and more; raise --limit to see them"] if name in report.more else []
             blocks.append([heading, *lines, *more])
+    if report.conflicts or "conflicts" in report.more:
+        count = f"{report.conflicts}{' so far' * ('conflicts' in report.more)}"
+        pairs = f"  Pairs in force where one chose what the other rejected: {count}"
+        blocks.append(["To settle (decisis report conflicts)", pairs])
     return _joined(blocks) or _NOTHING_YET
+
+
+def conflicts(report: Pairs) -> str:
+    blocks = [list(_pair(pair)) for pair in report.items]
+    if blocks:
+        blocks.append([_HOW_TO_SETTLE])
+    if report.next_cursor:
+        blocks.append([f"Older choices are not examined yet: add --cursor {report.next_cursor}"])
+    return _joined(blocks) or "No decision in force chose what another rejected on the same matter."
+
+
+def _pair(pair: Pair) -> Iterator[str]:
+    chose, other = pair.chose, pair.rejected_by
+    yield _record(chose.id, chose.question, 0, chose.decided_on)
+    yield _line(f"chose {chose.chosen}: {chose.because}", 4)
+    yield _record(other.id, other.question, 0, other.decided_on)
+    yield _line(f"rejected {pair.option.label}: {pair.option.reason}", 4)
 
 
 def alternatives(report: Alternatives) -> str:

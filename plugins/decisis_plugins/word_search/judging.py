@@ -19,7 +19,7 @@ MEANINGLESS = 6.5
 """The frequency in the language at which a word has no importance."""
 TELLING = 5.0
 """An unknown word is reported if it is less common than this."""
-UNKNOWN = 2.5
+UNKNOWN = 2.0
 """How much more a word counts when no decision holds it: the best sign that none applies."""
 PSEUDO_DECISIONS = 10
 """Added to their number, so that a word is not common for being in two of only three."""

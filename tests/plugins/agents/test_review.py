@@ -37,7 +37,22 @@ def test_without_input_or_with_json_nothing_is_ruled_on(site, ledger, agent):
 def test_it_shows_what_a_proposal_may_repeat(site, ledger, agent):
     ledger.record(question="Which queue carries orders?", because="So.", chosen="NATS")
     propose(agent, "Which queue for orders?")
-    assert "May repeat or replace\n  Which queue carries orders? → NATS" in site.run("review")
+    shown = site.run("review")
+    assert "On the same matter\n  1. Which queue carries orders?" in shown
+    assert "It chose NATS" in shown
+
+
+@pytest.mark.parametrize(
+    ("key", "field"), [("u", "supersedes"), ("f", "follows"), ("d", "distinguishes")]
+)
+def test_a_key_cites_a_ruling_on_the_same_matter(site, ledger, agent, key, field):
+    ledger.record(question="Which queue carries orders?", because="So.", chosen="NATS")
+    ledger.record(question="Which queue carries orders abroad?", because="So.")
+    (id_,) = propose(agent, "Which queue for orders?")
+    second = ledger.related_to(id_)[1].decision
+    site.run("review", stdin=f"{key}\n2\na\n")
+    accepted = ledger.decision(id_)
+    assert (accepted.status, getattr(accepted, field)) == ("accepted", [second.id])
 
 
 def test_one_that_cannot_be_accepted_is_left_and_the_review_goes_on(site, ledger, agent):
@@ -55,7 +70,7 @@ def test_one_that_is_amended_while_it_is_read_is_shown_again(site, ledger, agent
         yield from "aq"
 
     pressed = keys()
-    monkeypatch.setattr(review, "_key", lambda cli: next(pressed))
+    monkeypatch.setattr(review, "_key", lambda *_: next(pressed))
     assert "Something else." in site.run("review")
     assert statuses(ledger, [id_]) == ["proposed"]
 

@@ -12,7 +12,6 @@ from decisis.model import limits
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
 from decisis.model.ids import short
-from decisis.model.precedents import Hit
 from decisis.model.trail.entries import AuditEntry
 from decisis.model.vocabulary import ABOUT, BETWEEN_DECISIONS, DERIVED_FROM, DURING
 
@@ -66,27 +65,6 @@ def entity_table(entities: Sequence[Entity]) -> None:
 def link_table(links: Sequence[Link]) -> None:
     rows = ((short(link.source), link.relation, short(link.target), link.scope) for link in links)
     table(("source", "relation", "target", "scope"), rows)
-
-
-def hits(found: Sequence[Hit]) -> None:
-    if not found:
-        say_empty("No precedent", "Once you have decided: decisis record QUESTION --because REASON")
-    for n, hit in enumerate(found, 1):
-        decision, indent = hit.decision, " " * len(f"{n}. ")
-        if n > 1:
-            say()
-        say(one_line(decision.question), indent=f"{n}. ", hang=indent, bold=True)
-        if decision.status != "accepted":
-            colour = STATUS_COLOURS.get(decision.status, "yellow")
-            say(f"{decision.status.upper()}: not in force", indent=indent, fg=colour)
-        notices(decision, indent)
-        if decision.chosen:
-            say(one_line(decision.chosen), indent=indent + "→ ", hang=indent + "  ", fg="green")
-        say(one_line(decision.because, 280), indent=indent)
-        facts = [short(decision.id), decision.decided_on, by(decision), decision.scope]
-        say(" · ".join(facts), indent=indent, dim=True)
-        via = f"; replaces {', '.join(map(short, hit.via))}" if hit.via else ""
-        say(f"why: {hit.why.summary}{via}", indent=indent, hang=indent + "     ", dim=True)
 
 
 def story(ledger: Ledger, record: Decision | Entity) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from decisis.interfaces.cli import commands, formatting, printing
+from decisis.interfaces.cli.hits import show_hits
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity
 from decisis.model.precedents import Hit
@@ -54,7 +55,7 @@ class PluginCommandLine:
             formatting.story(self.ledger(), record)
 
     def show_hits(self, hits: Sequence[Hit]) -> None:
-        formatting.hits(hits)
+        show_hits(hits)
 
     def run_report(self, name: str, /, **parameters: Any) -> None:
         from decisis.interfaces.cli.actions import run_report

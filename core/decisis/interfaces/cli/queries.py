@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from decisis.client.ledger import every
-from decisis.interfaces.cli import formatting, inputs
+from decisis.interfaces.cli import formatting, hits, inputs
 from decisis.interfaces.cli.commands import command, given, ledger
 from decisis.interfaces.cli.printing import answer, progress, warn
 from decisis.model.queries import Page
@@ -17,17 +17,24 @@ T = TypeVar("T")
 @command()
 @click.argument("text", nargs=-1)
 @click.option("--subject", metavar="REF", help="Search by this record's words and evidence.")
-@click.option("--inputs", "state", metavar="JSON", multiple=True, help="Search for a like state.")
+@click.option("--inputs", "state", metavar="JSON", multiple=True, help="Search for similar inputs.")
 @click.option("--limit", type=int, help="How many to show; 10 unless given.")
+@click.option("--match", type=click.Choice(["close"]), help="Leave out the loose hits.")
+@click.option("--loose", is_flag=True, help="Show the loose hits in full too.")
+@click.option("--cursor", help="Go on from the page before.")
 @inputs.decision_filters
-def precedents(text: tuple[str, ...], state: tuple[str, ...], **options: Any) -> None:
-    """Find what was decided before about TEXT, and is still in force."""
+def precedents(text: tuple[str, ...], state: tuple[str, ...], loose: bool, **options: Any) -> None:
+    """Find what was decided before about TEXT, and is still in force.
+
+    TEXT is a question in your own words, or a decision's id, key or ADR number.
+    """
     if not (text or state or options["subject"]):
         raise click.UsageError("say what you are deciding, or give --subject or --inputs")
     query = given(
         text=" ".join(text) if text else None, inputs=inputs.pairs(state) or None, **options
     )
-    answer(ledger().precedents(**query).page, lambda page: formatting.hits(page.items))
+    page = ledger().precedents(**query).page
+    answer(page, lambda _: hits.show_page(page, all_loose=loose, is_first=not options["cursor"]))
 
 
 @command("list")
@@ -42,7 +49,7 @@ def list_(**options: Any) -> None:
 @command()
 @click.argument("reference", metavar="ID")
 def show(reference: str) -> None:
-    """Tell the story of a decision or an entity. The start of an id will do, or TYPE:KEY."""
+    """Show a decision or an entity in full. The start of an id will do, or TYPE:KEY."""
     opened = ledger()
     answer(opened.get(reference), lambda record: formatting.story(opened, record))
 

@@ -8,8 +8,10 @@ from decisis.client.ledger import Ledger
 from decisis.interfaces.cli import inputs, periods
 from decisis.interfaces.cli.commands import command, given, ledger, stacked
 from decisis.interfaces.cli.formatting import explain_wait, headline
-from decisis.interfaces.cli.printing import answer
+from decisis.interfaces.cli.hits import warn_of_related
+from decisis.interfaces.cli.printing import answer, warn
 from decisis.model.decisions import Decision
+from decisis.model.errors import DecisisError
 
 _fields = stacked(
     click.option("--because", metavar="TEXT", help="Why it was decided so."),
@@ -62,7 +64,12 @@ def supersede(old: str, file: IO[bytes] | None, **options: Any) -> None:
 
 
 def _answer_recorded(opened: Ledger, decision: Decision, fields: dict[str, Any]) -> None:
-    """Print the decision, and say why if its author would not expect it to be a proposal."""
+    """Print the decision, why it is waiting if it is, and any other on the same matter."""
     answer(decision, headline)
     if decision.status == "proposed" and not decision.agent and fields.get("status") != "proposed":
         explain_wait(opened, decision)
+    if decision.status in ("accepted", "proposed"):
+        try:
+            warn_of_related(decision, opened.related_to(decision.id))
+        except DecisisError as error:  # it is recorded, so a script must not see a failure
+            warn(f"Could not look for decisions on the same matter: {error}")

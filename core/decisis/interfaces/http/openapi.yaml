@@ -179,6 +179,7 @@ examples:
     get_chain: {id: "decision:orders-queue"}
     list_decisions: {status: [accepted], limit: 20}
     find_precedents: {text: queue for invoices, limit: 5}
+    list_related: {id: "decision:orders-queue"}
     find_related: {question: "Which queue carries orders?", chosen: Kafka}
     write_batch:
       decisions:

@@ -28,7 +28,7 @@ from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, DURING
 from decisis.store import lookups
 from decisis.store.db.dialects import JsonNumber, JsonPath, JsonSource, JsonString, among, json_at
 from decisis.store.db.rows import ORG
-from decisis.store.read import timeline
+from decisis.store.read import contested, timeline
 from decisis.store.read.planning import is_dense, record_in, unindexed
 from decisis.store.read.reader import Reader
 from decisis.store.tables import marks, options
@@ -140,6 +140,8 @@ def _marks(kind: str, value: str) -> Select[Any]:
 def _having(reader: Reader, wanted: DecisionFilter, part: str) -> Condition:
     if part == "evidence":  # by its links, since hidden evidence must not count
         return exists().where(LINKS.c.source == _record.id, LINKS.c.relation == DERIVED_FROM)
+    if part == "contested":
+        return record_in(reader, wanted, contested.decisions(reader))
     if part == "rejected":
         own = (options.c.org == ORG, options.c.decision == _record.id)
         return exists().where(*own, not_(options.c.chosen))

@@ -6,6 +6,7 @@ from datetime import date
 
 from sqlalchemy import func, literal_column, select
 
+from decisis.model.fields import UNKNOWN_DATE, stamp
 from decisis.model.precedents import DecisionSignals
 from decisis.model.queries import DecisionFilter
 from decisis.model.vocabulary import DECISION, FOLLOWS_PRECEDENT
@@ -14,6 +15,8 @@ from decisis.store.read import filters
 from decisis.store.read.reader import Reader
 from decisis.store.visibility import LINKS, RECORDS
 
+UNKNOWN_AGE = 730
+"""In days: a decision without a date ranks as neither new nor ancient."""
 _record = RECORDS.c
 _DECISIONS = select(
     _record.id,
@@ -58,7 +61,7 @@ def of(
     found = {}
     for id_, status, at, life, confidence in reader.fetch(_DECISIONS, ids=ids):
         rating = life["assessments"][-1].get("rating") if life.get("assessments") else None
-        age = days_since(at[:10])
+        age = UNKNOWN_AGE if at == stamp(UNKNOWN_DATE) else days_since(at[:10])
         found[id_] = DecisionSignals(status, age, confidence, rating, followers[id_], recent[id_])
     return found
 

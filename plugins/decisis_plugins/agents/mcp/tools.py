@@ -5,13 +5,12 @@ An agent pays for every word here in every conversation: a test holds them to 8,
 
 import os
 from abc import abstractmethod
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from decisis import Decision, DecisisError, Invalid, Ledger, NotFound
+from decisis import Decision, DecisisError, Hit, Invalid, Ledger, NotFound
 from decisis.plugin import Model, did_you_mean, parse
 from decisis_plugins.agents import bearing, quoting
 from decisis_plugins.agents.mcp import catalog
@@ -19,6 +18,7 @@ from decisis_plugins.agents.quoting import Json, card, filled
 
 BUDGET = 1_500
 _CITED = 20
+_NO_PRECEDENT = "No precedent covers this. Once you have decided, call record_decision."
 _AMENDABLE = ("because", "evidence", "paths", "review_by")
 Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 Answer = tuple[Json, Json]
@@ -49,6 +49,7 @@ class FindPrecedents(Reading):
         description="Files (or folders/) you will change, from the repository's root.",
     )
     as_of: str | None = Field(None, description="A past date: what was in force then.")
+    loose: bool = Field(False, description="Also give weak matches.")
     limit: int = Field(5, ge=1, le=50)
 
     @model_validator(mode="after")
@@ -59,21 +60,31 @@ class FindPrecedents(Reading):
 
     def run(self, ledger: Ledger) -> Answer:
         governing, more = bearing.governing(ledger, self.paths, self.limit, self.as_of)
-        hits = (
-            ledger.precedents(self.text, as_of=self.as_of, limit=self.limit + 1)
-            if self.text
-            else []
-        )
-        shown = {decision.id for decision in governing}
-        precedents = [
-            card(hit.decision) | filled({"via": hit.via})
-            for hit in hits[: self.limit]
-            if hit.decision.id not in shown
-        ]
-        if not (governing or precedents):
-            return {"note": "No precedent. Once you have decided, call record_decision."}, {}
-        ours = {"note": "More match; raise limit."} if more or len(hits) > self.limit else {}
-        return ours, filled({"governing": [*map(card, governing)], "precedents": precedents})
+        quoted: Json = {"governing": [*map(card, governing)]}
+        if self.text:
+            match: Literal["close"] | None = None if self.loose else "close"
+            hits = ledger.precedents(self.text, as_of=self.as_of, match=match, limit=self.limit)
+            shown, more = {decision.id for decision in governing}, more or bool(hits.next_cursor)
+            quoted["precedents"] = [_hit_card(hit) for hit in hits if hit.decision.id not in shown]
+            quoted |= {"mentioned_nowhere": hits.unknown, "read_as": hits.corrections}
+            if not (governing or any(hit.match == "close" for hit in hits)):
+                return {"note": _NO_PRECEDENT}, filled(quoted)
+        elif not governing:
+            return {"note": _NO_PRECEDENT}, {}
+        return ({"note": "More match; raise limit."} if more else {}), filled(quoted)
+
+
+def _hit_card(hit: Hit) -> Json:
+    passage = hit.excerpt.text if hit.excerpt else ""
+    return card(hit.decision) | filled(
+        {
+            "via": hit.via,
+            "match": "loose" if hit.match == "loose" else None,
+            "passage": None if passage.strip("…") in hit.decision.because else passage,
+            "rejected_because": {option.label: option.reason for option in hit.rejected},
+            "source": hit.decision.source,
+        }
+    )
 
 
 class RecordDecision(Tool):
@@ -105,16 +116,22 @@ class RecordDecision(Tool):
         if self.corrects:
             return self._correct(ledger, ledger.decision(self.corrects), fields)
         decision = ledger.record(**fields)
-        close = []
-        with suppress(DecisisError):  # it is recorded, and an error would have it sent again
-            close = bearing.close_to(ledger, decision)
-        note = "Recorded."
+        close, note = [], "Recorded."
+        try:
+            close = [
+                card(r.decision) | {"stance": r.stance} for r in ledger.related_to(decision.id)
+            ]
+        except DecisisError:  # it is recorded, and an error would have it sent again
+            note += " The search for decisions on the same matter failed."
         if decision.status == "proposed":
             note += " It is in force once a person accepts it, with `decisis review`."
         if close:
-            note += " It may repeat or replace those under `close`; if so, tell the user."
+            note += (
+                " Those under `close` are on the same matter: tell the user, who can have it"
+                " supersede, follow or distinguish each."
+            )
         ours = {"id": decision.id, "status": decision.status, "scope": decision.scope, "note": note}
-        return ours, filled({"close": [*map(card, close)]})
+        return ours, filled({"close": close})
 
     def _correct(self, ledger: Ledger, proposal: Decision, fields: Json) -> Answer:
         """Reword a proposal. Its other fields may be sent again, but not changed."""

@@ -218,3 +218,12 @@ def test_every_request_needs_a_token_that_still_holds(team):
     for refused in (None, "Bearer nonsense", f"Basic {team.token('bob')}", f"Bearer {token}"):
         reply = post(refused)
         assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_an_agent_gets_loose_hits_only_when_it_asks(team, agent):
+    team.alice.record(**QUEUE)
+    found = agent.call("find_precedents", text="order toner and Kubernetes stickers")
+    assert "No precedent" in found["note"]
+    assert found["quoted"] == {"mentioned_nowhere": ["toner", "Kubernetes", "stickers"]}
+    asked = agent.call("find_precedents", text="order toner and Kubernetes stickers", loose=True)
+    assert [card["match"] for card in asked["quoted"]["precedents"]] == ["loose"]
