@@ -1,12 +1,14 @@
 """The Rule kind: what a rule sees, what it can do, and what happens when it breaks."""
 
 import threading
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 
 import decisis
 from decisis import DecisionDraft, DecisisError, Forbidden, Invalid, testing
+from decisis.client.service import Service
 from decisis.plugin import Event, Found, Ledger, Model, Rule, hookimpl
 
 WORDS = {"question": "Which queue?", "because": "We need replay."}
@@ -20,6 +22,11 @@ def no_kafka(ledger, act):
     """Refuse the word Kafka."""
     if "Kafka" in str(act.data):
         raise Invalid("we do not use Kafka")
+
+
+def faults(site):
+    """What `doctor` is told of the plugins."""
+    return "\n".join(text for _, text in Service(site.home).monitor.recent(timedelta(hours=1)))
 
 
 @pytest.fixture
@@ -91,6 +98,7 @@ def test_a_rule_that_fails_refuses_the_write_and_is_named(site, guarded, run, ti
     with pytest.raises(DecisisError, match="the plugin guard failed in check"):
         ledger.record(**WORDS)
     assert ledger.decisions().items == []
+    assert "the plugin guard, in check, raised" in faults(site)
     ledger.configure_plugin("guard", enabled=False)
     assert ledger.record(**WORDS).status == "accepted"
 
@@ -102,6 +110,7 @@ def test_a_rule_that_hangs_refuses_the_write_frees_the_lock_and_is_named(site, g
     with pytest.raises(DecisisError, match="check of the plugin guard gave no answer"):
         ledger.record(**WORDS)
     assert site.open().record(**WORDS).status == "accepted"
+    assert "the plugin guard, in check, had not returned" in faults(site)
 
 
 def test_a_guard_that_does_not_load_stops_writes_until_it_is_switched_off(guarded):

@@ -147,10 +147,15 @@ def test_an_import_cannot_accept_or_rewrite(world):
         assert bring_in(world.admin, **fields, status="accepted").failed == 1
     ruled = approve(world, world.alice.decision("decision:a"))
     assert bring_in(world.alice, **SECURITY | {"because": "No."}, status="proposed").failed == 1
-    for status in ("proposed", "accepted", "deprecated", "rejected"):
-        assert bring_in(world.alice, **WORDS, chosen=status, status=status).updated == 1
-        assert world.alice.decision(ruled.id).status == "accepted"
-        assert world.alice.decisions(status="accepted").items == [world.alice.decision(ruled.id)]
+    assert world.alice.decision(ruled.id) == ruled
+
+
+@pytest.mark.parametrize("status", ["proposed", "accepted", "deprecated", "rejected"])
+def test_an_imports_new_version_leaves_the_ruling_in_force(world, status):
+    bring_in(world.alice, **SECURITY, status="accepted")
+    ruled = approve(world, world.alice.decision("decision:a"))
+    assert bring_in(world.alice, **WORDS, chosen="Kafka", status=status).updated == 1
+    assert [d.id for d in world.alice.decisions(status="accepted").items] == [ruled.id]
 
 
 @pytest.mark.parametrize(
