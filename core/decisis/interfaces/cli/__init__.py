@@ -1,6 +1,8 @@
 """The command line. A command's module is imported only when that command is run."""
 
 import gc
+import io
+import sys
 from importlib import import_module
 
 import click
@@ -13,7 +15,7 @@ COMMANDS = {
         ("record", "recording:record", "Record a decision and its reason."),
         ("precedents", "queries:precedents", "Find what was decided before."),
         ("list", "queries:list_", "List decisions, newest first."),
-        ("show", "queries:show", "Tell the story of a decision or an entity."),
+        ("show", "queries:show", "Show a decision or an entity in full."),
     ],
     "A decision's life": [
         ("accept", "lifecycle:accept", "Accept a proposal."),
@@ -37,7 +39,7 @@ COMMANDS = {
         ("link", "entities:link", "Link two records."),
         ("unlink", "entities:unlink", "Remove a link."),
         ("links", "entities:links", "List links."),
-        ("session", "entities:session", "Start or end a stretch of work."),
+        ("session", "entities:session", "Start or end a work session."),
     ],
     "Plugins": [
         ("capture", "actions:capture", "Send a plugin an event to record."),
@@ -45,9 +47,9 @@ COMMANDS = {
         ("graph", "actions:graph", "Run a graph algorithm."),
         ("plugins", "plugins:plugins", "List, configure and write plugins."),
     ],
-    "Bring in and take out": [
-        ("import", "importing:import_", "Bring in ADRs, git history, JSON Lines or Zenith trails."),
-        ("export", "exporting:export", "Write decisions as MADR files or JSON Lines."),
+    "Import and export": [
+        ("import", "importing:import_", "Import decisions from files or another tool."),
+        ("export", "exporting:export", "Export decisions to files."),
     ],
     "Your org": [
         ("login", "login:login", "Work against a server from now on."),
@@ -109,9 +111,12 @@ def cli() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # start-up makes many objects and next to no garbage
+    gc.set_threshold(100_000)  # start-up makes many objects and little garbage
+    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows would get cp1252, which lacks `→`
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         # On Windows, Click would expand `src/**` and `$NAME`, even in a quoted argument.
         cli(prog_name="decisis", windows_expand_args=False)
     finally:
-        gc.freeze()  # nor is there any point in collecting on the way out
+        gc.freeze()  # skips the collection at exit, which would free nothing of use
