@@ -186,3 +186,19 @@ def test_any_json_gains_the_server_and_nothing_else(outer, servers, indent):
     added = entry.added(json.dumps(before, indent=indent))
     assert json.loads(added) == outer | {"s": servers | {"decisis": {"a": 1}}}
     assert json.loads(entry.removed(added)) == before
+
+
+def test_an_earlier_setup_gains_what_it_needs_to_reach_the_right_store(site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config, hooks = Path(".codex/config.toml"), Path(".github/hooks/decisis.json")
+    for file in (config, hooks):
+        file.parent.mkdir(parents=True)
+    config.write_text('[mcp_servers.decisis]\ncommand = "uv" # ours\nenv_vars = ["MINE"]\n')
+    before = {"hooks": {"SessionStart": [{"command": "uv run decisis context"}]}}
+    hooks.write_text(json.dumps(before))
+    for client in ("codex", "vscode"):
+        site.run("setup", client)
+    passed = tomllib.loads(config.read_text())["mcp_servers"]["decisis"]["env_vars"]
+    assert {"MINE", "XDG_CONFIG_HOME", "DECISIS_URL"} <= set(passed)
+    assert 'command = "uv" # ours' in config.read_text()
+    assert json.loads(hooks.read_text()) == before | {"version": 1}

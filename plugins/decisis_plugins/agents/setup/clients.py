@@ -1,4 +1,4 @@
-"""What each client wants in which of a project's files."""
+"""For each agent client, the entries that `decisis setup` writes and the files that get them."""
 
 import shlex
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from decisis_plugins.agents.setup.entries import (
     TomlServer,
 )
 
-WORDS = """\
+INSTRUCTIONS = """\
 ## Decisions
 
 This project's decisions are in Decisis (the MCP server `decisis`).
@@ -24,14 +24,22 @@ This project's decisions are in Decisis (the MCP server `decisis`).
   Leave it to a person to accept it.
 """
 _AGENTS = "AGENTS.md"
-_SETTINGS = ("URL", "TOKEN", "ORG", "MEMBER", "HOME", "DATABASE_URL", "SEARCH")
+_VARIABLES = [
+    *(f"DECISIS_{name}" for name in ("URL", "TOKEN", "ORG", "MEMBER", "HOME", "DATABASE_URL")),
+    *(f"DECISIS_{name}" for name in ("SEARCH", "SEARCH_MODEL", "OPENSEARCH_URL", "SECRET_KEY")),
+    *("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME"),  # the saved logins, and the search's model
+    *("PGHOST", "PGPORT", "PGUSER", "PGPASSWORD", "PGPASSFILE", "PGSERVICE", "PGSSLMODE"),
+    *("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR"),
+]
+"""The environment variables that choose a store or a server, or are needed to reach it."""
 
 
 class Client(NamedTuple):
     server: Entry
     hook: Entry
     instructions: Entry
-    then: str
+    next_step: str
     """What is left for the user to do."""
 
 
@@ -39,7 +47,7 @@ def _claude_code(program: list[str], root: Path) -> Client:
     server = {"type": "stdio", **_launch(program, "claude-code")}
     hook = {"hooks": [{"type": "command", "command": _context(program)}]}
     # A new CLAUDE.md must not hide the AGENTS.md that is read in its absence.
-    own, inherited = root / "CLAUDE.md", f"@{_AGENTS}\n\n{WORDS}"
+    own, inherited = root / "CLAUDE.md", f"@{_AGENTS}\n\n{INSTRUCTIONS}"
     if own.is_file():
         inherits = inherited in own.read_text(encoding="utf-8", errors="replace")
     else:
@@ -47,7 +55,7 @@ def _claude_code(program: list[str], root: Path) -> Client:
     return Client(
         JsonServer(".mcp.json", "mcpServers", server),
         JsonHook(".claude/settings.json", "SessionStart", hook),
-        Instructions(own.name, inherited if inherits else WORDS),
+        Instructions(own.name, inherited if inherits else INSTRUCTIONS),
         "Start Claude Code here, and approve the server when it asks.",
     )
 
@@ -59,7 +67,7 @@ def _cursor(program: list[str], root: Path) -> Client:
     return Client(
         JsonServer(".cursor/mcp.json", "mcpServers", server),
         JsonHook(".cursor/hooks.json", "sessionStart", hook, required={"version": 1}),
-        Instructions(_AGENTS, WORDS),
+        Instructions(_AGENTS, INSTRUCTIONS),
         "Open the project in Cursor, and switch the server on in its settings.",
     )
 
@@ -69,20 +77,20 @@ def _vscode(program: list[str], root: Path) -> Client:
     hook = {"type": "command", "command": _context(program, "--hook", "vscode")}
     return Client(
         JsonServer(".vscode/mcp.json", "servers", server, comments=True),
-        JsonHook(".github/hooks/decisis.json", "SessionStart", hook, comments=True),
-        Instructions(".github/copilot-instructions.md", WORDS),
+        JsonHook(".github/hooks/decisis.json", "SessionStart", hook, {"version": 1}, comments=True),
+        Instructions(".github/copilot-instructions.md", INSTRUCTIONS),
         "Open the project in VS Code, and trust the server when it asks.",
     )
 
 
 def _codex(program: list[str], root: Path) -> Client:
     # Codex hands a server only the variables that are named.
-    server = _launch(program, "codex") | {"env_vars": [f"DECISIS_{name}" for name in _SETTINGS]}
+    server = _launch(program, "codex") | {"env_vars": _VARIABLES}
     hook = {"hooks": [{"type": "command", "command": _context(program)}]}
     return Client(
         TomlServer(".codex/config.toml", "mcp_servers", server),
         JsonHook(".codex/hooks.json", "SessionStart", hook),
-        Instructions(_AGENTS, WORDS),
+        Instructions(_AGENTS, INSTRUCTIONS),
         "Start Codex here, trust the project, and approve the hook under /hooks.",
     )
 

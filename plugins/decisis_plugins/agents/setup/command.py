@@ -11,13 +11,13 @@ from decisis_plugins.agents.setup import changes
 from decisis_plugins.agents.setup.changes import Change
 from decisis_plugins.agents.setup.clients import CLIENTS
 
-_ALSO_CALLED = {"claude": "claude-code", "vs-code": "vscode", "copilot": "vscode"}
+_ALIASES = {"claude": "claude-code", "vs-code": "vscode", "copilot": "vscode"}
 
 
 class _Client(click.Choice[str]):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         name = "-".join(value.lower().replace("_", " ").split())
-        return super().convert(_ALSO_CALLED.get(name, name), param, ctx)
+        return super().convert(_ALIASES.get(name, name), param, ctx)
 
 
 @click.command()
@@ -42,7 +42,7 @@ def setup(cli: CommandLine, name: str, dry_run: bool, remove: bool) -> None:
     listed = [{"file": change.file, "action": change.action} for change in planned]
     cli.answer(listed, lambda _: _show(cli, planned, dry_run))
     if not (remove or dry_run) and any(change.action != "unchanged" for change in planned):
-        cli.warn(client.then)
+        cli.warn(client.next_step)
         if len(program) > 1:
             cli.warn(
                 "decisis is not on PATH, so the files name this Python, which others may lack."

@@ -1,4 +1,4 @@
-"""The kinds of thing that set-up puts in a file. Each adds itself to a text, or takes itself out.
+"""The entries that `decisis setup` puts in files. Each adds itself to a text, or takes itself out.
 
 An empty text is a file that is not there. A text that cannot be understood raises `ValueError`.
 An entry that is there already is left as it is, since someone may have edited it.
@@ -85,12 +85,12 @@ class JsonHook:
     comments: bool = False
 
     def added(self, text: str) -> str:
-        if self._ours(text):
-            return text
         text = text if text.strip() else "{}\n"
         for key, value in self.required.items():
             if key not in _at(text, [], dict, self.comments):
                 text = jsonc.add(text, [], key, value)
+        if self._find_hook(text):
+            return text
         if _at(text, ["hooks"], dict, self.comments) is None:
             return jsonc.add(text, [], "hooks", {self.event: [self.hook]})
         if _at(text, ["hooks", self.event], list, self.comments) is None:
@@ -98,22 +98,22 @@ class JsonHook:
         return jsonc.add(text, ["hooks", self.event], None, self.hook)
 
     def removed(self, text: str) -> str:
-        while way := self._ours(text):
-            text = _pruned(text, way)
+        while path := self._find_hook(text):
+            text = _pruned(text, path)
             if self.required and text and jsonc.read(text, comments=True) == self.required:
                 return ""
         return text
 
-    def _ours(self, text: str) -> jsonc.Way | None:
-        """The way to our hook, which someone may have moved into a group of theirs."""
+    def _find_hook(self, text: str) -> jsonc.KeyPath | None:
+        """Find the path to our hook, which someone may have moved into a group of theirs."""
         for n, item in enumerate(_at(text, ["hooks", self.event], list, self.comments) or ()):
-            way: jsonc.Way = ("hooks", self.event, n)
+            path: jsonc.KeyPath = ("hooks", self.event, n)
             if _is_ours(item):
-                return way
+                return path
             if isinstance(item, dict) and isinstance(group := item.get("hooks"), list):
                 for m, hook in enumerate(group):
                     if _is_ours(hook):
-                        return (*way, "hooks", m) if len(group) > 1 else way
+                        return (*path, "hooks", m) if len(group) > 1 else path
         return None
 
 
@@ -124,8 +124,13 @@ class TomlServer:
     server: dict[str, Any]
 
     def added(self, text: str) -> str:
-        if NAME in self._servers(tomlkit.parse(text)):
-            return text
+        document = tomlkit.parse(text)
+        if NAME in (servers := self._servers(document)):
+            # A missing variable would send the agent to another store, so any is added.
+            passed = servers[NAME].get("env_vars") if isinstance(servers[NAME], dict) else None
+            if isinstance(passed, list):
+                passed.extend([name for name in self.server["env_vars"] if name not in passed])
+            return tomlkit.dumps(document)
         table = tomlkit.dumps({self.section: {NAME: self.server}})
         added = f"{text}\n{table}" if text else table
         try:
@@ -155,10 +160,10 @@ def _is_ours(hook: object) -> bool:
     return isinstance(hook, dict) and bool(_OUR_HOOK.search(str(hook.get("command"))))
 
 
-def _at(text: str, way: list[str], kind: type, comments: bool) -> Any:
-    """The value that `way` leads to through objects, or None if it is not there."""
+def _at(text: str, path: list[str], kind: type, comments: bool) -> Any:
+    """Return the value at a path of keys, or None if it is not there."""
     value = jsonc.read(text if text.strip() else "{}", comments=comments)
-    for step in way:
+    for step in path:
         if not isinstance(value, dict):
             raise ValueError(f"{step} must lie in an object")
         if step not in value:
@@ -166,13 +171,13 @@ def _at(text: str, way: list[str], kind: type, comments: bool) -> Any:
         value = value[step]
     if not isinstance(value, kind):
         wanted = "a list" if kind is list else "an object"
-        raise ValueError(f"{'.'.join(way) or 'it'} must be {wanted}")
+        raise ValueError(f"{'.'.join(path) or 'it'} must be {wanted}")
     return value
 
 
-def _pruned(text: str, way: jsonc.Way) -> str:
-    """Without what `way` leads to, nor whatever then holds nothing, not even a comment."""
-    text = jsonc.remove(text, way)
-    while (way := way[:-1]) and jsonc.is_empty(text, way):
-        text = jsonc.remove(text, way)
+def _pruned(text: str, path: jsonc.KeyPath) -> str:
+    """Remove the value at a path, and each container above it that is then empty."""
+    text = jsonc.remove(text, path)
+    while (path := path[:-1]) and jsonc.is_empty(text, path):
+        text = jsonc.remove(text, path)
     return "" if "".join(text.split()) == "{}" else text

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-Way = Sequence[str | int]
+KeyPath = Sequence[str | int]
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -25,17 +25,17 @@ def read(text: str, *, comments: bool) -> Any:
     return json.loads(_bare(text) if comments else text)
 
 
-def add(text: str, way: Way, key: str | None, value: object) -> str:
-    """Put `value` last in the object, or with no `key` in the list, that `way` leads to."""
-    members, close = _members(text, way)
+def add(text: str, path: KeyPath, key: str | None, value: object) -> str:
+    """Put `value` last in the object, or with no `key` in the list, that `path` leads to."""
+    members, close = _members(text, path)
     last = [*members.values()][-1].end if members else None
     step = indented[1] if (indented := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
     item = (f"{json.dumps(key)}: " if key else "") + json.dumps(value, indent=step)
-    item = f"\n{item}".replace("\n", "\n" + step * (len(way) + 1))
+    item = f"\n{item}".replace("\n", "\n" + step * (len(path) + 1))
     at = len(text[:close].rstrip())  # after any comment on the last member
     before, after = text[:at], text[at:]
     if "\n" not in text[at:close]:
-        after = "\n" + step * len(way) + after
+        after = "\n" + step * len(path) + after
     if last is None:
         return before + item + after
     if "," in _blanked(_COMMENT, text)[last:close]:
@@ -43,9 +43,9 @@ def add(text: str, way: Way, key: str | None, value: object) -> str:
     return f"{before[:last]},{before[last:]}{item}{after}"
 
 
-def remove(text: str, way: Way) -> str:
-    """Take out what `way` leads to, with one comma."""
-    member = _members(text, way[:-1])[0][way[-1]]
+def remove(text: str, path: KeyPath) -> str:
+    """Take out what `path` leads to, with one comma."""
+    member = _members(text, path[:-1])[0][path[-1]]
     code = _blanked(_COMMENT, text)
     before, after = text[: member.start], text[member.end :]
     if comma := re.match(r"\s*,", code[member.end :]):
@@ -55,13 +55,13 @@ def remove(text: str, way: Way) -> str:
     return (before.rstrip() if after.startswith("\n") else before) + after
 
 
-def is_empty(text: str, way: Way) -> bool:
-    member = _members(text, way[:-1])[0][way[-1]]
+def is_empty(text: str, path: KeyPath) -> bool:
+    member = _members(text, path[:-1])[0][path[-1]]
     return not text[member.value + 1 : member.end - 1].strip()
 
 
-def _members(text: str, way: Way) -> tuple[dict[str | int, _Member], int]:
-    """Where each member lies in the object or list that `way` leads to, and where that closes."""
+def _members(text: str, path: KeyPath) -> tuple[dict[str | int, _Member], int]:
+    """Where each member lies in the object or list that `path` leads to, and where that closes."""
     bare = _bare(text)
 
     def skip(at: int) -> int:
@@ -81,7 +81,7 @@ def _members(text: str, way: Way) -> tuple[dict[str | int, _Member], int]:
         return members, at
 
     found = inside(skip(0))
-    for step in way:
+    for step in path:
         found = inside(found[0][step].value)
     return found
 
