@@ -1,7 +1,7 @@
 """Users' text as HTML: Markdown without raw HTML, unsafe links or images; and matched words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -21,6 +21,8 @@ TOKENS_PER_CHARACTER = 2
 """Likewise. Short rows of a table are padded to its width, so a few lines can make many cells."""
 CHARACTERS_PER_PAGE = 250_000
 """How much Markdown one page parses. Texts that come after that are shown as written."""
+PageOf = Callable[[str], str | None]
+"""Returns the URL of the page that a relative link stands for, if there is one."""
 _allowance: ContextVar[float] = ContextVar("allowance", default=inf)
 _FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NEEDS_PARSING = re.compile(r"[\n\\`*_\[<&~|@]|://|^[\s\d#>+-]")
@@ -59,10 +61,10 @@ def _tame(state: StateCore) -> None:
         if style := token.attrs.pop("style", None):  # the content security policy forbids it
             token.attrs["class"] = str(style).removeprefix("text-align:")
         if token.children:
-            token.children = _tame_inline(token.children)
+            token.children = _tame_inline(token.children, state.env["page_of"])
 
 
-def _tame_inline(tokens: list[Token]) -> list[Token]:
+def _tame_inline(tokens: list[Token], page_of: PageOf) -> list[Token]:
     """An image becomes a link to it. A link that leads nowhere from here becomes its words."""
     tamed, opened = list[Token](), list[Token]()
     for token in tokens:
@@ -75,9 +77,11 @@ def _tame_inline(tokens: list[Token]) -> list[Token]:
         for step in steps:
             if step.type == "link_open":
                 opened.append(step)
+                href = str(step.attrs["href"])
                 step.attrs["rel"] = "nofollow noreferrer"
+                step.attrs["href"] = href if is_followable(href) else page_of(href) or ""
             start = opened.pop() if step.type == "link_close" else step
-            if start.type != "link_open" or is_followable(str(start.attrs["href"])):
+            if start.type != "link_open" or start.attrs["href"]:
                 tamed.append(step)
     return tamed
 
@@ -98,13 +102,13 @@ def one_page() -> Iterator[None]:
         _allowance.reset(token)
 
 
-def markdown(text: str | None) -> Markup:
+def markdown(text: str | None, page_of: PageOf = lambda href: None) -> Markup:
     if not text:
         return Markup()
     if not _NEEDS_PARSING.search(text):  # most reasons are a plain sentence or two
         return Markup("<p>%s</p>") % text
     try:
-        tokens = _parse(text)
+        tokens = _parse(text, page_of)
     except _TooCostly:
         return Markup('<pre tabindex="0">%s</pre>') % text
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
@@ -112,11 +116,11 @@ def markdown(text: str | None) -> Markup:
     return Markup(re.sub("<(pre|table)>", r'<\1 tabindex="0">', html))
 
 
-def _parse(text: str) -> list[Token]:
+def _parse(text: str, page_of: PageOf) -> list[Token]:
     if len(text) > _allowance.get() or text.count("[") > MOST_BRACKETS:
         raise _TooCostly
     _allowance.set(_allowance.get() - len(text))
-    tokens = _MARKDOWN.parse(text)
+    tokens = _MARKDOWN.parse(text, {"page_of": page_of})
     inline = (child for token in tokens for child in token.children or ())
     in_links = sum(len(str(value)) for child in inline for value in child.attrs.values())
     if in_links > MOST_IN_LINKS * len(text):

@@ -1,10 +1,12 @@
 """A decision's page, and an entity's."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from decisis.interfaces.web import drawing, titles
 from decisis.interfaces.web.context import Page, RequestContext
+from decisis.interfaces.web.imported_links import linked_decision
 from decisis.interfaces.web.views.actions import offered
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity
@@ -25,6 +27,13 @@ def decision(visit: RequestContext) -> Page:
     detail = record.model_dump(mode="json", include=_MENTIONING)
     shown = _surroundings(visit, record, titles.ids_in(detail))
     lengths = (len("".join([o.label, o.summary or "", *o.pros, *o.cons])) for o in record.options)
+
+    @cache
+    def page_of(href: str) -> str | None:
+        linked = linked_decision(href, record, shown["records"].values())
+        return visit.url(f"/decisions/{linked.id}") if linked else None
+
+    shown["page_of"] = page_of
     shown |= {"decision": record, "detail": detail, "in_force": in_force}
     return Page("decision.html", shown | {"is_wordy": max(lengths, default=0) > 250})
 
