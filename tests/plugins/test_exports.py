@@ -1,10 +1,12 @@
-"""Importing an export gives back the same questions, options, statuses, dates and supersessions."""
+"""Importing an export gives back the same text, options, statuses, dates and supersessions."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from support.imports import bring_in, write
 from support.sites import Site
@@ -19,6 +21,7 @@ PIECES = [
     "```",
     "---",
 ]
+PIECES += ["<script>", "\x1b[2J", "&lt;", "\n## Decision Outcome\n", "**"]
 PIECES += ["\n## Status\n\nRejected\n", "\n\nSupersedes ADR-1", "template", "Pros", "N/A", "Use X"]
 texts = st.lists(
     st.sampled_from(PIECES)
@@ -44,15 +47,19 @@ drafts = st.fixed_dictionaries(
         "choose": st.booleans(),
         "replace": st.lists(st.integers(0, 7), max_size=2, unique=True),
     },
-    optional={"body": texts, "outcome_summary": texts, "approver": texts},
+    optional={"body": texts, "outcome_summary": texts, "approver": texts, "paths": st.lists(texts, max_size=2)},
 )
+
+
+KEPT = ("question", "options", "status", "decided_at", "because", "body", "outcome_summary")
+KEPT += ("approver", "paths")
 
 
 def essence(site, org):
     decisions = site.json("list", "--all", "--org", org)["items"]
     place = {d["id"]: int(d["tags"][0]) for d in decisions}
     return {
-        place[d["id"]]: [d[name] for name in ("question", "options", "status", "decided_at")]
+        place[d["id"]]: [d[name] for name in KEPT]
         + [sorted(map(place.get, d[name])) for name in ("supersedes", "superseded_by")]
         for d in decisions
     }
@@ -129,6 +136,36 @@ def test_an_ordinary_decision_is_plain_madr(site, tmp_path):
         ),
         *("## More Information", "* <https://example.com/loss>"),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>alert(1)</script> \x1b]0;title\x07",
+        "<img src=x onerror=alert(1)>\n\n<!-- hidden",
+        "```\n\n~~~\n```\n<b>x</b>\n```",
+        "\\`<b>x</b>`",
+        "[go](javascript:alert(1))",
+    ],
+)
+def test_madr_has_no_live_html_or_escape_bytes(site, tmp_path, text):
+    fields = dict.fromkeys(("question", "because", "body", "outcome_summary", "approver"), text)
+    site.open().record(**fields, chosen=text, tags=[text])
+    site.run("export", "adr", tmp_path / "out")
+    (written,) = (file.read_text() for file in (tmp_path / "out").iterdir())
+    trusting = MarkdownIt()
+    trusting.validateLink = lambda url: True
+    assert not re.search(r'<(script|img|b>|!--)|"javascript|[\x07\x1b]', trusting.render(written))
+
+
+def test_code_is_exported_as_it_is_and_an_edit_to_the_file_wins(site, tmp_path):
+    site.open().record(question="Which  list?", because="`List<Order>` is typed.")
+    site.run("export", "adr", tmp_path / "out")
+    (file,) = (tmp_path / "out").iterdir()
+    assert "`List<Order>` is typed." in file.read_text()
+    file.write_text(file.read_text().replace("# Which list?", "# Which type?"))
+    bring_in(site, "adr", tmp_path / "out")
+    assert site.open().decisions(status="accepted").items[0].question == "Which type?"
 
 
 def test_an_export_writes_over_itself_and_nothing_else(site, tmp_path):

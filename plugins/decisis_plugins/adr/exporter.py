@@ -18,6 +18,7 @@ from decisis_plugins.adr.markup.escaping import plain
 from decisis_plugins.adr.record import Record
 
 _IDS_A_REQUEST = 100
+_LIVE_IN_JSON = re.compile(r"<|\x7f|(?<=\])\(")  # some sites render front matter as Markdown
 
 
 def write(ledger: Ledger, decisions: Iterable[Decision], folder: Path | None) -> int:
@@ -71,7 +72,7 @@ def render(
     )
 
     def text(exact: dict[str, Any] | None) -> str:
-        copy = json.dumps(exact).replace("<", r"\u003c").replace("\x7f", r"\u007f")
+        copy = _LIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(exact))
         fields = front if exact is None else front | {exported.EXACT: copy}
         matter = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000_000)
         return f"---\n{matter}---\n\n{body}\n"

@@ -15,6 +15,7 @@ _LABELS = ("status", "decided", "date", "updated", "deciders", "authors", "tags"
 _RELATIONS = ("superseded_by", "supersedes")
 _SECTIONS = ("context", "decision", "suggestion", "rationale", "consequences", "options")
 _LONGEST = 5_000  # of a paragraph, as far as it is searched for labels
+_MOST_FIELDS = 1_000
 _LABEL = re.compile(r"(?:^|(?<=[|·•;] ))([^:|·•;]{1,40}):(?!//)")
 _NOTICE_SUBJECT = re.compile(
     rf"(?:\W|{words.pattern('callout', 'deprecated')})*"
@@ -100,7 +101,7 @@ def read(front_matter: dict[str, Any], top: list[Block], parts: list[Section]) -
     blocks = [*top, *(block for part in parts for block in part.opening)]
     in_fields = Header(fields).blocks()
     return Header(
-        fields,
+        fields[:_MOST_FIELDS],
         notices=[block for block in blocks if block not in in_fields and _is_notice(block)],
         possible_status=next((f.value for f in candidates if _may_be_status(f)), None),
     )

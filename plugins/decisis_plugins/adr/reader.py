@@ -17,6 +17,7 @@ PARSERS: dict[str, Callable[[str], Document]] = {
     ".rst": rst.parse,
 }
 LONGEST_FILE = 500_000
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _EMBEDDED_IMAGE = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,40};base64,[\w+/=%]*")
 
@@ -27,7 +28,7 @@ def read_records(text: str, path: PurePosixPath) -> list[Record | Skipped | Fail
     `path` is the file's path inside the source, and its suffix is one of `PARSERS`. The result
     depends on nothing else, so it can be cached.
     """
-    text = _EMBEDDED_IMAGE.sub("image", text).replace("\r\n", "\n")
+    text = _TERMINAL_COLOUR.sub("", _EMBEDDED_IMAGE.sub("image", text)).replace("\r\n", "\n")
     if len(text) > LONGEST_FILE:
         return [Failed(str(path), f"a file is at most {LONGEST_FILE:,} characters: split the file")]
     if _CONFLICT.search(text) and "\n>>>>>>> " in text:

@@ -13,6 +13,7 @@ from decisis_plugins.adr.sentences import OTHER, Sentence
 from decisis_plugins.adr.supersession import Claim
 from decisis_plugins.adr.words import STATUSES
 
+_MOST_STATEMENTS = 50
 _CHECKBOX = r"\[[ xX*]\]|\([ xX*]\)|[☐☑☒⬜]"
 _CHECKED = re.compile(r"\W{0,2}?(?:[\[(][xX*][\])]|[☑☒])")
 _CHOICE_START = re.compile(rf"(?<=[|/,·•\n])|(?={_CHECKBOX})")
@@ -47,9 +48,8 @@ def read(
     """Collect every plain statement of a status. The latest wins, by date or else by lifecycle."""
 
     def sentences_of(statements: list[Block]) -> list[Sentence]:
-        return [
-            s for block in statements for s in sentences.split(block, origin, directory, orders)
-        ]
+        read = statements[:_MOST_STATEMENTS]
+        return [s for block in read for s in sentences.split(block, origin, directory, orders)]
 
     written = header.status_statements()
     picked = _without_menu(written)

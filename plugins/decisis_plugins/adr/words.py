@@ -52,6 +52,7 @@ def lists(meaning: str) -> list[str]:
     return list(_WORDS[meaning].values())
 
 
+@lru_cache(4096)
 def is_english(label: str, *meanings: str) -> bool:
     english = (fold(_WORDS[meaning]["en"]).split(", ") for meaning in meanings)
     return any(phrase in fold(label) for phrases in english for phrase in phrases)

@@ -81,7 +81,7 @@ def _text(source: Source, encoding: str | None) -> tuple[str, list[str]]:
     allowed = [encoding] if encoding else list(_ENCODINGS)
     readings = from_bytes(data, cp_isolation=allowed, threshold=float("inf"))
     best = min(readings, key=lambda r: not encoding and _ENCODINGS.index(r.encoding), default=None)
-    if best is None or "\0" in str(best):
+    if best is None or "\0" in str(best)[:10]:  # as UTF-16 without its mark has
         raise decisis.Invalid(
             f"{path} is not {encoding or 'UTF-8'} text; save it as CSV UTF-8, or give --encoding"
         )

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from decisis.testing import ImporterContract
@@ -134,3 +136,19 @@ def test_an_export_drops_references_to_decisions_that_it_leaves_out(site, tmp_pa
     site.run("export", "jsonl", tmp_path / "a.jsonl", "--tag", "kept")
     with Site(tmp_path / "other") as other:
         assert counts(bring_in(other, "jsonl", tmp_path / "a.jsonl")) == {"created": 1}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_one_array_is_read_as_its_items(site, tmp_path, indent):
+    items = [{"key": "a", "question": "A?", "because": "So."}, 7]
+    path = write(tmp_path, {"all.json": "\ufeff\n" + json.dumps(items, indent=indent)}) / "all.json"
+    report = bring_in(site, "jsonl", path)
+    assert counts(report) == {"created": 1, "failed": 1}
+    assert remarks(report) == {"all.json, item 2": "not a JSON object"}
+
+
+def test_a_later_line_settles_whether_the_day_comes_first(site, tmp_path):
+    days = {"a": "07/03/2024", "b": "19/03/2024"}
+    text = lines(*({"key": k, "question": "Q?", "because": "So.", "decided_at": days[k]} for k in days))
+    assert bring_in(site, "jsonl", write(tmp_path, {"d.jsonl": text}) / "d.jsonl")["warnings"] == 0
+    assert stored(site)["a"]["decided_at"].startswith("2024-03-07")
