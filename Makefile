@@ -1,15 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
+SEED ?= 1
+EXAMPLES ?= 50
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test promises lint benchmarks
 
 demo: $(VENV)/.installed
 	@$(BIN)/decisis demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal
+
+promises: $(VENV)/.installed-dev
+	PROMISES_SEED=$(SEED) PROMISES_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -n 2 tests/test_promises.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ algorithms are taken from the registry, so a new one is covered without being na
 import os
 import re
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -25,12 +25,15 @@ from hypothesis.stateful import (
 
 import decisis
 from decisis import DecisisError, every
+from decisis.plugin import Found, Source
 from decisis.testing import probes
+from decisis_plugins.jsonl import reading, writing
 from support.sites import Site
 
 MEMBERS = {"alice": "red", "ruth": "red", "bob": "blue"}
 VIEWERS = ("ruth", "bob", "outsider")  # bob is an admin
 WORDS = ["queue", "cache", "merger", "budget"]
+STATUSES = ["proposed", "accepted", "rejected", "deprecated"]
 ID = re.compile(r"\b(?:dec|note|ref|ses)-[0-9a-z]{16}\b")
 
 actors = st.sampled_from(["alice", "alice", "agent", "ruth", "bob"])
@@ -86,6 +89,18 @@ def place(scope, member):
     return scope, member if scope == "private" else None
 
 
+@contextmanager
+def exported(ledger):
+    with tempfile.TemporaryDirectory() as folder:
+        writing.write(ledger, every(ledger.decisions), path := Path(folder, "export.jsonl"))
+        yield path
+
+
+def export_text(ledger):
+    with exported(ledger) as path:
+        return path.read_text("utf-8")
+
+
 def answers(ledger, ids):
     """Everything that a viewer can ask, about the records in `ids` too."""
     lists = (ledger.decisions, ledger.entities, ledger.links, ledger.trail)
@@ -101,7 +116,13 @@ def answers(ledger, ids):
     for day in ("2021-01-01", "2099-01-01"):
         calls[day] = partial(ledger.decisions, as_of=day, status="accepted", limit=2)
     calls["search the past"] = partial(ledger.precedents, "queue merger", as_of="2021-01-01")
+    calls["export"] = partial(export_text, ledger)
+    calls["cites"] = partial(ledger.decisions, has="evidence")
+    calls["to assess"] = partial(ledger.decisions, assessment_due=True)
+    calls["cited"] = partial(ledger.links, source_status="accepted", target_status="superseded")
     for id_ in ids:
+        calls[f"assessments {id_}"] = partial(ledger.assessments, id_)
+        calls[f"latest {id_}"] = partial(ledger.latest, id_)
         calls[f"move {id_}"] = partial(ledger.preview_move, id_, "private")
         calls[f"get {id_}"] = partial(ledger.get, id_)
         calls[f"linked {id_}"] = partial(ledger.decisions, linked=id_)
@@ -286,6 +307,65 @@ class Machine(RuleBasedStateMachine):
             call = partial(ledger.assess, id_, "bad", text)
         self.step(call, changes=[id_])
 
+    @rule(actor=actors, n=picks)
+    def unassess(self, actor, n):
+        ledger = self.ledgers[actor]
+        if assessed := ledger.decisions(has="assessments").items:
+            decision = assessed[n % len(assessed)]
+            call = partial(ledger.unassess, decision.id, decision.assessments[0].id)
+            self.step(call, changes=[decision.id])
+
+    def add(self, decision, actor):
+        """Tell the naive model of a new decision, by what its author was shown of it."""
+        here = self.naive.places[decision.id] = place(decision.scope, self.member(actor))
+        edges = [("derived_from", id_) for id_ in decision.evidence]
+        edges += [("supersedes", id_) for id_ in decision.supersedes]
+        edges += [("during", decision.session)] if decision.session else []
+        self.naive.links |= {(decision.id, *edge, here) for edge in edges}
+        for later in decision.superseded_by:
+            self.naive.links.add((later, "supersedes", decision.id, self.naive.places[later]))
+
+    @rule(actor=actors, kind=scopes, text=words, cites=picks, is_sound=st.booleans())
+    def batch(self, actor, kind, text, cites, is_sound):
+        """A batch whose last item is refused must leave nothing."""
+        scope, key = self.scope(actor, kind), f"b{len(self.naive.places)}"
+        draft = {"question": text, "because": text, "scope": scope}
+        cited = [f"note:{key}", self.pick(actor, cites, "note") if is_sound else "note:absent"]
+        note = {"type": "note", "title": text, "scope": scope, "key": key}
+
+        def then(made):
+            self.naive.places[made.entities[0].id] = place(scope, self.member(actor))
+            for decision in made.decisions:
+                self.add(decision, actor)
+
+        drafts = [draft | {"evidence": [reference]} for reference in cited]
+        self.step(partial(self.ledgers[actor].batch, entities=[note], decisions=drafts), then)
+
+    @rule(actor=actors, kind=scopes, text=words, cites=picks, status=st.sampled_from(STATUSES))
+    def import_twice(self, actor, kind, text, cites, status):
+        """The first import creates or amends. The second changes the status, or makes a version."""
+        ledger, note = self.ledgers[actor], self.pick(actor, cites, "note")
+        fields = {"key": "imported", "question": "Which queue?", "scope": self.scope(actor, kind)}
+        for edit in ({"because": text}, {"because": text, "status": status}):
+            found = [Found("file", fields | edit | {"evidence": [note]}, keep=["evidence"])]
+            [foretold] = ledger.import_records(found, dry_run=True).items
+            changes = [decision.id for decision in ledger.decisions(key="imported").items]
+
+            def then(report, foretold=foretold):
+                [item] = report.items
+                assert item.result == foretold.result
+                if item.id and item.id not in self.naive.places:
+                    self.add(ledger.decision(item.id), actor)
+
+            self.step(partial(ledger.import_records, found), then, changes)
+
+    @rule(actor=actors)
+    def export(self, actor):
+        """Importing one's own export would duplicate nothing."""
+        ledger = self.ledgers[actor]
+        with exported(ledger) as path:
+            assert ledger.import_records(reading.read(Source(path)), dry_run=True).created == 0
+
     @rule(actor=actors, n=picks, kind=scopes)
     def move(self, actor, n, kind):
         id_, scope = self.pick(actor, n), self.scope(actor, kind)
@@ -351,7 +431,7 @@ class Machine(RuleBasedStateMachine):
 
 
 def test_each_viewer_gets_exactly_their_records_and_replay_equals_the_store(any_site):
-    """For a longer search, set PROMISES_SEED and PROMISES_EXAMPLES."""
+    """`make promises` searches longer, by setting PROMISES_SEED and PROMISES_EXAMPLES."""
 
     @hypothesis.seed(os.environ.get("PROMISES_SEED", str(bool(any_site.database_url))))
     def machine():

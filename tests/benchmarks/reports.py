@@ -40,8 +40,9 @@ CASES = {
     "neighborhood": ({"root": "task:t5", "max_depth": 2}, FLAT),
     "explain": ({"root": "decision:d9", "evidence": "finding:f9"}, FLAT),
     "impact": ({"root": "finding:f0"} | WHOLE, LINEAR),
+    "influence": ({}, FLAT),  # within the default bounds: on a whole large graph it is refused
     **dict.fromkeys(
-        ("toposort", "cycles", "ready", "influence", "pagerank", "clusters", "export"),
+        ("toposort", "cycles", "ready", "pagerank", "clusters", "export"),
         (WHOLE, LINEAR),
     ),
 }
