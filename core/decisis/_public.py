@@ -26,6 +26,7 @@ from decisis.model.errors import (
     Unauthorized,
     Unavailable,
 )
+from decisis.model.governing import GovernedFiles, Governing
 from decisis.model.graph import GraphAnswer
 from decisis.model.imports import ImportReport
 from decisis.model.orgs import (
@@ -58,6 +59,8 @@ __all__ = [
     "EntityDraft",
     "Excerpt",
     "Forbidden",
+    "GovernedFiles",
+    "Governing",
     "GraphAnswer",
     "Hit",
     "Hits",

@@ -13,7 +13,6 @@ import decisis
 from decisis.client import opening
 from decisis.ledger.records.recording import write_decision
 from decisis.model.scopes import Caller
-from decisis_plugins.agents import bearing
 from ledger import WORDS, in_turn, show
 
 FOLDERS = [f"src/{a}/{b}" for a, b in itertools.product(WORDS[:40], WORDS[:25])]
@@ -78,7 +77,7 @@ def main(size, rounds):
         for name, paths in cases.items():
             ours, theirs = in_turn(
                 rounds,
-                lambda paths=paths: bearing.governing(ledger, paths(), 10),
+                lambda paths=paths: ledger.governing(paths(), limit=10),
                 lambda: ledger.precedents(text()),
             )
             show(f"why on {name}, to precedents, in process", ours, theirs, "no target")

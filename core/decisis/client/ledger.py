@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from decisis.model.batches import Batch
     from decisis.model.decisions import Assessment, Decision
     from decisis.model.entities import Entity, Link
+    from decisis.model.governing import Governing
     from decisis.model.graph import GraphAnswer
     from decisis.model.imports import ImportReport, ItemResult
     from decisis.model.orgs import Me
@@ -107,6 +108,19 @@ class Ledger:
         from decisis.ledger.records.related import list_related
 
         return self._run(list_related, id=reference).items
+
+    def governing(
+        self, paths: Iterable[str], *, as_of: str | None = None, limit: int = 50
+    ) -> Governing:
+        """Find the decisions in force on any number of files, and which files each governs."""
+        from decisis.ledger.records.governing import find_governing
+        from decisis.model.governing import combine
+
+        wanted = list(dict.fromkeys([paths] if isinstance(paths, str) else paths))
+        step = limits.LIST_ITEMS  # the most that one request takes
+        parts = (wanted[at : at + step] for at in range(0, len(wanted), step))
+        answers = (self._run(find_governing, paths=p, as_of=as_of, limit=limit) for p in parts)
+        return combine(answers, limit)
 
     def decision(self, reference: str) -> Decision:
         from decisis.ledger.records.queries import get_decision

@@ -1,32 +1,37 @@
-"""Which files a decision's `paths` govern. They are read from the repository's root.
+"""Matches a decision's `paths` against files. Both are relative to the repository's root.
 
-A pattern governs what it matches, and all that lies under that. `*`, `?` and `[a-z]` stay within a
-name, `**` crosses folders, `{a,b}` is either, and a pattern such as `*.sql`, with a wildcard and no
-folder, holds in any folder. Brackets also stand for themselves, as in `app/[id]/*.tsx`.
+A pattern governs what it matches, and everything under that. `*`, `?`, `[a-z]` and `[^a]` stay
+within one name, `**` crosses folders, and `{a,b}` matches either. A pattern with a wildcard and no
+folder, such as `*.sql`, applies in every folder. Brackets also match themselves, as in
+`app/[id]/*.tsx`. A pattern that starts with `!` excludes its matches from the decision's others.
 
 Patterns are users' text, so matching goes name by name and never backtracks.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-_ALTERNATIVES = 64
+EXCLUDE = "!"
+_MAX_EXPANSIONS = 64
 _WILDCARD = re.compile(r"[*?\[{]")
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 
 
 def anchor(glob: str) -> str:
-    """The folder, or the file, under which everything that `glob` matches lies."""
+    """Return the pattern's leading names that have no wildcard: all its matches lie under them.
+
+    Stores are indexed by this and `is_plain`, so changing either result needs a migration.
+    """
     parts = _parts(glob)
     wild = next((n for n, part in enumerate(parts) if _WILDCARD.search(part)), len(parts))
     return "/".join(parts[:wild])
 
 
 def anchors(path: str) -> list[str]:
-    """Every anchor that a glob matching `path` can have."""
+    """List every anchor that a pattern matching `path` can have, from the root down."""
     parts = _parts(path)
     return ["/".join(parts[:length]) for length in range(len(parts) + 1)]
 
@@ -39,24 +44,55 @@ def is_folder(path: str) -> bool:
     return path.endswith("/")
 
 
+def applies_in_every_folder(glob: str) -> bool:
+    """Return whether the pattern is like `*.sql`: a wildcard, and no folder."""
+    return not re.search(r"[/\\].|^/", glob) and bool(re.search(r"[*?]", glob))
+
+
 def governs(glob: str, path: str) -> bool:
-    """Whether `glob` governs a file; or, if `path` ends in a slash, may govern one in there."""
+    """Return whether a pattern governs a file or, if `path` is a folder, may govern one in it."""
     names, folder = _parts(path), is_folder(path)
-    return any(_matches(pattern, names, folder) for pattern in _patterns(glob))
+    return any(_matches(pattern, names, folder) for pattern in _expansions(glob))
 
 
-def governing(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Those of `globs` that govern any of `paths`, each tried on the paths under its anchor."""
-    under = defaultdict(list)
-    for path in paths:
-        for above in anchors(path):
-            under[above].append(path)
-    return [glob for glob in globs if any(governs(glob, path) for path in under[anchor(glob)])]
+class PathIndex:
+    """Paths by the folders above them, so that a pattern is tried on few of them."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._under: dict[str, list[str]] = defaultdict(list)
+        self._folders: dict[str, str] = {}
+        for path in paths:
+            for above in anchors(path):
+                self._under[above].append(path)
+            if is_folder(path):
+                self._folders[anchors(path)[-1]] = path
+
+    def matching(self, glob: str) -> Iterator[str]:
+        """Yield the paths that one pattern governs."""
+        *above, own = anchors(anchor(glob))
+        yield from (self._folders[folder] for folder in above if folder in self._folders)
+        yield from (path for path in self._under.get(own, ()) if governs(glob, path))
+
+    def governed_by(self, globs: Sequence[str]) -> dict[str, list[str]]:
+        """Map each of a decision's patterns to the paths that it governs, less any excluded."""
+        # A folder is excluded only if all of it is, so it is matched as a file would be.
+        excluded = {
+            path
+            for glob in (glob[1:] for glob in globs if glob.startswith(EXCLUDE))
+            for path in self._under.get(anchor(glob), ())
+            if governs(glob, path.rstrip("/"))
+        }
+        found = {
+            glob: [path for path in self.matching(glob) if path not in excluded]
+            for glob in globs
+            if not glob.startswith(EXCLUDE)
+        }
+        return {glob: paths for glob, paths in found.items() if paths}
 
 
 def globs_overlap(one: str, other: str) -> bool:
     """Return whether some file could be governed by both globs, as decisions' `paths` are read."""
-    return any(_overlap(a, b) for a in _patterns(one) for b in _patterns(other))
+    return any(_overlap(a, b) for a in _expansions(one) for b in _expansions(other))
 
 
 def _overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
@@ -86,7 +122,7 @@ def _may_be_folder(pattern: tuple[str, ...], position: int) -> bool:
 def _share_a_name(one: str, other: str) -> bool:
     """Two wildcards are compared by their literal ends alone, which errs toward yes."""
     if is_plain(one) or is_plain(other):
-        return _is_named(one, other) or _is_named(other, one)
+        return _name_matches(one, other) or _name_matches(other, one)
     a, b = (re.split(r"[*?\[\]]", part) for part in (one, other))
     starts, ends = sorted((a[0], b[0]), key=len), sorted((a[-1], b[-1]), key=len)
     return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
@@ -100,23 +136,25 @@ def _matches(pattern: tuple[str, ...], names: tuple[str, ...], folder: bool) -> 
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(names) and _is_named(names[n], part)}
+            reached = {n + 1 for n in reached if n < len(names) and _name_matches(names[n], part)}
         if not reached:
             return False
     return True
 
 
-def _is_named(name: str, part: str) -> bool:
-    return fnmatchcase(name, part) or ("[" in part and fnmatchcase(name, part.replace("[", "[[]")))
+def _name_matches(name: str, part: str) -> bool:
+    if "[" not in part:
+        return fnmatchcase(name, part)
+    as_set, as_typed = part.replace("[^", "[!"), part.replace("[", "[[]")
+    return fnmatchcase(name, as_set) or fnmatchcase(name, as_typed)
 
 
 @lru_cache(maxsize=4096)
-def _patterns(glob: str) -> list[tuple[str, ...]]:
-    """The glob's names, once for each choice among its braces."""
-    anywhere = not re.search(r"[/\\].|^/", glob) and re.search(r"[*?]", glob)
-    spellings = [f"**/{glob}" if anywhere else glob]
+def _expansions(glob: str) -> list[tuple[str, ...]]:
+    """Split the pattern into names, once for each choice among its braces."""
+    spellings = [f"**/{glob}" if applies_in_every_folder(glob) else glob]
     for spelling in spellings:
-        if len(spellings) < _ALTERNATIVES and (braces := _BRACES.search(spelling)):
+        if len(spellings) < _MAX_EXPANSIONS and (braces := _BRACES.search(spelling)):
             before, after = spelling[: braces.start()], spelling[braces.end() :]
             spellings += [before + choice + after for choice in braces[1].split(",")]
     return [_parts(spelling) for spelling in spellings]

@@ -24,6 +24,10 @@ class Project:
                 return place.relative_to(self.root).as_posix() + "/" * is_folder
         raise Invalid(f"{quoted(path)} is outside the project in {self.root}")
 
+    def files(self) -> list[str]:
+        """List the files that git tracks, and the new ones that it does not ignore."""
+        return self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
     def changed_files(self, base: str | None = None) -> list[str]:
         """List the files that differ from the last commit, or from where the branch left `base`."""
         status = self._git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")

@@ -10,7 +10,6 @@ import click
 
 from decisis import Decision, Entity, Invalid, Ledger, Page
 from decisis.plugin import CommandLine, Project, short_id
-from decisis_plugins.agents import bearing
 from decisis_plugins.agents.quoting import NOTICE, card, encode, tokens_in
 
 _OPENING = (
@@ -82,7 +81,9 @@ def _sections(ledger: Ledger, project: Project, limit: int) -> list[_Section]:
         "Proposed, not in force": ledger.decisions(status="proposed", limit=limit),
         "Open work": ledger.entities(open=True, limit=limit),
     }
-    found = [_Section("Governing the changed files", *bearing.governing(ledger, changed, limit))]
+    governing = ledger.governing(changed, limit=limit)
+    on_changed = [item.decision for item in governing.items]
+    found = [_Section("Governing the changed files", on_changed, governing.truncated)]
     found += [_Section(title, page.items, bool(page.next_cursor)) for title, page in pages.items()]
     sections, seen = [], set[str]()
     for section in found:

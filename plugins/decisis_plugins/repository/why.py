@@ -1,14 +1,14 @@
 """`decisis why`: the decisions in force on some files."""
 
 from collections.abc import Sequence
-from itertools import islice
+from pathlib import Path
 
 import click
 
-from decisis import Decision
-from decisis.model import globs
+from decisis import GovernedFiles
 from decisis.plugin import CommandLine, short_id
-from decisis_plugins.agents import bearing
+from decisis_plugins.repository import renames
+from decisis_plugins.repository.renames import FormerName
 
 _FILES_NAMED = 3
 
@@ -28,25 +28,48 @@ def why(
     as_of: str | None,
     limit: int,
 ) -> None:
-    """Show the decisions in force on these files or folders, and the options already rejected."""
+    """Show the decisions in force on these files or folders, and the options already rejected.
+
+    A file that was renamed keeps the decisions that govern its earlier names.
+    """
     if not (paths or diff or base):
         raise click.UsageError("name a file or a folder, or give --diff")
-    files = [
-        *map(cli.project.relative, paths),
-        *(cli.project.changed_files(base) if diff or base else ()),
-    ]
-    found, has_more = bearing.governing(cli.ledger(), files, limit, as_of)
-    cli.answer(found, lambda _: _show(cli, found, files))
-    if has_more:
+    project = cli.project
+    files = [*map(project.relative, paths), *(project.changed_files(base) if diff or base else ())]
+    traced = [file for file in files if not file.endswith("/")]
+    former = renames.former_names(project.root, traced[: renames.MOST_FILES])
+    found = cli.ledger().governing([*files, *former], as_of=as_of, limit=limit)
+    items = [item for item in found.items if _applies(item, project.root, former)]
+    answer = {"items": [item.decision for item in items], "truncated": found.truncated}
+    cli.answer(answer, lambda _: _show(cli, items, files, former))
+    if found.truncated:
         cli.warn("There are older ones: raise --limit.")
+    if len(traced) > renames.MOST_FILES:
+        cli.warn(f"Renames were followed for the first {renames.MOST_FILES} files only.")
 
 
-def _show(cli: CommandLine, decisions: Sequence[Decision], files: list[str]) -> None:
+def _applies(item: GovernedFiles, root: Path, former: dict[str, FormerName]) -> bool:
+    """A decision made after a new file took over the old name is about the new file."""
+    return any(
+        file not in former
+        or item.decision.decided_at < former[file].until
+        or not (root / file).exists()
+        for file in item.files
+    )
+
+
+def _show(
+    cli: CommandLine,
+    items: Sequence[GovernedFiles],
+    files: list[str],
+    former: dict[str, FormerName],
+) -> None:
     if not files:
         cli.warn("No file has changed.")
-    elif not decisions:
+    elif not items:
         cli.warn("No decision in force governs that. Say what one governs with --path GLOB.")
-    for n, decision in enumerate(decisions):
+    for n, item in enumerate(items):
+        decision = item.decision
         if n:
             cli.say()
         cli.say(cli.one_line(decision.question), bold=True)
@@ -57,18 +80,15 @@ def _show(cli: CommandLine, decisions: Sequence[Decision], files: list[str]) -> 
             mark, colour = ("  chose: ", "green") if option.chosen else ("  rejected: ", None)
             cli.say(cli.one_line(text), indent=mark, hang="    ", fg=colour)
         cli.say(cli.one_line(decision.because, 400), indent="  because: ", hang="    ")
-        cli.say(_governed(cli, decision, files), indent="  governs: ", hang="    ", dim=True)
+        governs = cli.one_line(", ".join(item.patterns))
+        if len(files) > 1 or item.files[0] in former:
+            governs += f" ({cli.one_line(_named(item.files, former))})"
+        cli.say(governs, indent="  governs: ", hang="    ", dim=True)
         by = f"{decision.agent} for {decision.author}" if decision.agent else decision.author
-        facts = [short_id(decision.id), decision.decided_on, by]
-        cli.say(" · ".join([*facts, decision.scope]), indent="  ", dim=True)
+        facts = [short_id(decision.id), decision.decided_on, by, decision.scope]
+        cli.say(" · ".join(facts), indent="  ", dim=True)
 
 
-def _governed(cli: CommandLine, decision: Decision, files: list[str]) -> str:
-    """Its patterns that apply and, among several files, those that they apply to."""
-    applying = [glob for glob in decision.paths if any(globs.governs(glob, f) for f in files)]
-    text = cli.one_line(", ".join(applying))
-    if len(files) == 1:
-        return text
-    governed = (file for file in files if any(globs.governs(glob, file) for glob in applying))
-    named = list(islice(governed, _FILES_NAMED + 1))
-    return f"{text} ({cli.one_line(', '.join(named[:_FILES_NAMED]))}{', …' * (len(named) > _FILES_NAMED)})"
+def _named(files: list[str], former: dict[str, FormerName]) -> str:
+    names = [f"{file}, now {former[file].now}" if file in former else file for file in files]
+    return ", ".join(names[:_FILES_NAMED] + ["…"] * (len(names) > _FILES_NAMED))

@@ -1,45 +1,12 @@
-"""Which decisions govern which files, and `decisis why`."""
+"""`decisis why`."""
 
 import subprocess
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
-GOVERNS = {
-    "src/api": (["src/api", "src/api/v1/a.py", "src/", "./"], ["src/apiary.py", "src/ap/"]),
-    "./docs/": (["docs/a.md"], ["src/docs/a.md"]),
-    "Makefile": (["Makefile"], ["lib/Makefile", "makefile"]),
-    "*.sql": (["a.sql", "db/old/a.sql"], ["a.sqlx"]),
-    "/*.toml": (["a.toml"], ["lib/a.toml"]),
-    "lib/*.py": (["lib/a.py", "lib/.a.py", "lib/"], ["lib/b/a.py", "x/lib/a.py", "lib/b/"]),
-    "lib/**/test_?.c": (["lib/test_a.c", "lib/a/b/test_a.c", "lib/b/"], ["lib/test_ab.c"]),
-    "**/migrations/**": (["a/migrations/1.py", "migrations/1.py"], ["a/migrations.py"]),
-    "app/[id]/page.tsx": (["app/[id]/page.tsx", "app/"], ["app/id/page.tsx"]),
-    "app/[...slug]/(x)/*.ts": (["app/[...slug]/(x)/a.ts"], ["app/[...slug]/x/a.ts"]),
-    "app/[z-a]/[": (["app/[z-a]/["], ["app/b/["]),
-    "c/*.[ch]": (["c/a.c", "c/a.h"], ["c/a.o"]),
-    "{web,ui/kit}/**/*.{ts,tsx}": (["web/a.ts", "ui/kit/b/a.tsx"], ["ui/a.ts", "web/a.js"]),
-    "win\\core\\*.cs": (["win/core/a.cs"], ["win/a.cs"]),
-    "#notes/!a_%.md": (["#notes/!a_%.md"], ["#notes/!ab%.md"]),
-    # Each of these would take a backtracking matcher, or a full expansion, longer than a lifetime.
-    "*a" * 40 + "*b": (["a" * 200 + "b"], ["a" * 200]),
-    "**/d/" * 40 + "e": (["d/" * 100 + "e"], ["d/" * 100 + "f"]),
-    "e/" + "{a,b}" * 90: ([], ["e/c"]),
-}
-
-
-def test_which_paths_a_pattern_governs(team):
-    ledger = team.alice
-    for glob, (governed, others) in GOVERNS.items():
-        decision = ledger.record(question="Which?", because="So.", paths=[glob])
-        found = [p for p in governed + others if ledger.decisions(path=p, ids=decision.id).items]
-        assert found == governed, glob
-
-
-def test_amending_the_paths_moves_what_is_governed(team):
-    decision = team.alice.record(question="Which?", because="So.", paths=["old/*.py"])
-    team.alice.amend(decision.id, paths=["new/*.py"])
-    assert [len(team.alice.decisions(path=p).items) for p in ("old/a.py", "new/a.py")] == [0, 1]
+TOMORROW = (datetime.now(UTC) + timedelta(days=1)).isoformat()
 
 
 def git(*arguments):
@@ -117,3 +84,19 @@ def test_diff_outside_a_repository_says_so(site, tmp_path, monkeypatch):
     assert result.exit_code == 1
     assert "git cannot tell what has changed" in result.stderr
     assert site.attempt("why").exit_code == 2
+
+
+def test_a_renamed_file_keeps_its_decisions(site, ledger, project):
+    Path("sum.py").write_text("def add(): ...")
+    git("add", ".")
+    git("commit", "-m", "first")
+    ledger.record(question="Round?", because="So.", paths=["sum.py"], decided_at="2020-01-01")
+    for old, new in (("sum.py", "src/sum é.py"), ("src/sum é.py", "src/total.py")):
+        git("mv", old, new)
+        git("commit", "-m", "move")
+    git("mv", "src/total.py", "src/money.py")
+    assert "governs: sum.py (sum.py, now src/money.py)" in site.run("why", "src/money.py")
+    Path("sum.py").write_text("another")
+    ledger.record(question="Another?", because="So.", paths=["sum.py"], decided_at=TOMORROW)
+    assert questions(site, "src/money.py") == ["Round?"]
+    assert questions(site, "src/money.py", "sum.py") == ["Another?", "Round?"]

@@ -6,7 +6,7 @@ from typing import IO, Any
 import click
 
 from decisis.client.ledger import Ledger
-from decisis.interfaces.cli import formatting, inputs, periods
+from decisis.interfaces.cli import formatting, inputs, paths, periods
 from decisis.interfaces.cli.commands import command, given, ledger
 from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer, one_line, warn
@@ -101,7 +101,7 @@ def correct(
 @click.option("--confidence", help="high, medium or low.")
 @click.option("--outcome-summary", metavar="TEXT", help="What came of it.")
 @click.option("--approver", metavar="NAME", help="Who is said to have decided.")
-@click.option("--path", "paths", metavar="GLOB", multiple=True, help="Files that it governs.")
+@paths.option
 @inputs.tags
 @periods.review_by
 @clear

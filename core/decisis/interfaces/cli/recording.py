@@ -5,7 +5,7 @@ from typing import IO, Any
 import click
 
 from decisis.client.ledger import Ledger
-from decisis.interfaces.cli import inputs, periods
+from decisis.interfaces.cli import inputs, paths, periods
 from decisis.interfaces.cli.commands import command, given, ledger, stacked
 from decisis.interfaces.cli.formatting import explain_wait, headline
 from decisis.interfaces.cli.hits import warn_of_related
@@ -22,7 +22,7 @@ _fields = stacked(
     click.option("--distinguishes", metavar="ID", multiple=True, help="A precedent that differs."),
     click.option("--supersedes", metavar="ID", multiple=True, help="A decision that it replaces."),
     click.option("--subject", metavar="REF", help="What it is about."),
-    click.option("--path", "paths", metavar="GLOB", multiple=True, help="Files that it governs."),
+    paths.option,
     inputs.tags,
     inputs.scope,
     click.option("--category", help="architecture, verdict, planning, exception or completion."),

@@ -180,6 +180,7 @@ examples:
     list_decisions: {status: [accepted], limit: 20}
     find_precedents: {text: queue for invoices, limit: 5}
     list_related: {id: "decision:orders-queue"}
+    find_governing: {paths: [src/orders/publisher.py, docs/]}
     find_related: {question: "Which queue carries orders?", chosen: Kafka}
     write_batch:
       decisions:

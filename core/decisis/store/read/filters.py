@@ -21,7 +21,7 @@ from sqlalchemy import (
     union_all,
 )
 
-from decisis.model import globs, where
+from decisis.model import where
 from decisis.model.fields import UNKNOWN_DATE, stamp
 from decisis.model.queries import DecisionFilter, EntityQuery, RecordFilter
 from decisis.model.vocabulary import ABOUT, DECISION, DERIVED_FROM, DURING
@@ -29,6 +29,7 @@ from decisis.store import lookups
 from decisis.store.db.dialects import JsonNumber, JsonPath, JsonSource, JsonString, among, json_at
 from decisis.store.db.rows import ORG
 from decisis.store.read import contested, timeline
+from decisis.store.read.path_filter import governing, starts
 from decisis.store.read.planning import is_dense, record_in, unindexed
 from decisis.store.read.reader import Reader
 from decisis.store.tables import marks, options
@@ -79,7 +80,7 @@ def on_decisions(reader: Reader, wanted: DecisionFilter) -> Iterator[Condition]:
     for part in wanted.has:
         yield _having(reader, wanted, part)
     if wanted.path:
-        yield _governing(reader, wanted.path)
+        yield governing(reader, wanted.path)
 
 
 def status_filters(wanted: DecisionFilter) -> list[Sequence[str]]:
@@ -109,9 +110,9 @@ def _on_records(reader: Reader, wanted: RecordFilter, conditions: list[str]) -> 
         yield _record.key == wanted.key
     if wanted.key_prefix:
         dense = is_dense(
-            reader, wanted, select(_record.id).where(_starts(_record.key, wanted.key_prefix))
+            reader, wanted, select(_record.id).where(starts(_record.key, wanted.key_prefix))
         )
-        yield _starts(unindexed(_record.key) if dense else _record.key, wanted.key_prefix)
+        yield starts(unindexed(_record.key) if dense else _record.key, wanted.key_prefix)
     if wanted.author:
         yield or_(_record.author == wanted.author, _record.agent == wanted.author)
     if wanted.scope:
@@ -156,30 +157,6 @@ def _lapsed(now: datetime) -> Condition:
     marked = select(marks.c.record).where(marks.c.org == ORG)
     either = _record.id.in_(union_all(marked.where(review), marked.where(exception)))
     return and_(either, or_(_record.id.in_(marked.where(review)), expiry < stamp(now)))
-
-
-def _governing(reader: Reader, paths: list[str]) -> Condition:
-    anchors = sorted({anchor for path in paths for anchor in globs.anchors(path)})
-    filed_near = among(marks.c.kind, [lookups.glob_kind(anchor) for anchor in anchors])
-    patterns = reader.fetch(select(marks.c.value).distinct().where(marks.c.org == ORG, filed_near))
-    matching = globs.governing((glob for (glob,) in patterns), paths)
-    marked = select(marks.c.record).where(marks.c.org == ORG)
-    found = [
-        marked.where(marks.c.kind == lookups.PATH, among(marks.c.value, anchors)),
-        marked.where(filed_near, among(marks.c.value, matching)),
-    ]
-    for folder in filter(globs.is_folder, paths):
-        name = globs.anchors(folder)[-1]
-        inside = f"{name}/" if name else ""
-        found += [
-            marked.where(marks.c.kind == lookups.PATH, _starts(marks.c.value, inside)),
-            marked.where(_starts(marks.c.kind, lookups.glob_kind(inside))),
-        ]
-    return _record.id.in_(union_all(*found))
-
-
-def _starts(column: ColumnElement[str], prefix: str) -> Condition:
-    return and_(column >= prefix, column < prefix + "\U0010ffff")
 
 
 def _holds(condition: where.Condition) -> Condition:

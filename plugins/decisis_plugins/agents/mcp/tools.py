@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from decisis import Decision, DecisisError, Hit, Invalid, Ledger, NotFound
 from decisis.plugin import Model, did_you_mean, parse
-from decisis_plugins.agents import bearing, quoting
+from decisis_plugins.agents import quoting
 from decisis_plugins.agents.mcp import catalog
 from decisis_plugins.agents.quoting import Json, card, filled
 
@@ -59,7 +59,8 @@ class FindPrecedents(Reading):
         return self
 
     def run(self, ledger: Ledger) -> Answer:
-        governing, more = bearing.governing(ledger, self.paths, self.limit, self.as_of)
+        on_files = ledger.governing(self.paths, as_of=self.as_of, limit=self.limit)
+        governing, more = [item.decision for item in on_files.items], on_files.truncated
         quoted: Json = {"governing": [*map(card, governing)]}
         if self.text:
             match: Literal["close"] | None = None if self.loose else "close"
