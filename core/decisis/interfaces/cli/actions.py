@@ -1,4 +1,4 @@
-"""`capture`, `report` and `graph`: a command for each thing that a plugin offers, from its schema.
+"""`capture`, `report` and `graph`: a subcommand for each event, report and algorithm.
 
 The schemas come through the ledger, so a server's plugins need not be installed here.
 """
@@ -18,11 +18,10 @@ from decisis.model.graph import GraphAnswer
 from decisis.model.plugin_info import Captured, Offering, PluginInfo
 from decisis.plugin.actions import Algorithm, Report
 from decisis.plugin.host import Host
+from decisis.model.schemas import Schema, simplify_schema
 
-Schema = dict[str, Any]
 
-
-class _Offered(Group):
+class _PluginGroup(Group):
     """A group whose commands are known only once the ledger is open."""
 
     def __init__(
@@ -70,9 +69,9 @@ def _algorithms(plugins: list[PluginInfo]) -> Iterator[click.Command]:
         yield _command(offering, partial(run, offering.name))
 
 
-capture = _Offered("capture", _sources, "Send a plugin an event, which it turns into records.")
-report = _Offered("report", _reports, "Run a plugin's report on what you can see.")
-graph = _Offered("graph", _algorithms, "Run a graph algorithm on what you can see.")
+capture = _PluginGroup("capture", _sources, "Send a plugin an event, which it turns into records.")
+report = _PluginGroup("report", _reports, "Run a plugin's report on what you can see.")
+graph = _PluginGroup("graph", _algorithms, "Run a graph algorithm on what you can see.")
 
 
 def run_report(name: str, parameters: dict[str, Any]) -> None:
@@ -80,14 +79,12 @@ def run_report(name: str, parameters: dict[str, Any]) -> None:
 
 
 def _command(offering: Offering, run: Callable[[dict[str, Any]], None]) -> Command:
-    """Every field is an option. Those that are required may also be given in order, unnamed."""
-    definitions, required = (
-        offering.parameters.get("$defs", {}),
-        offering.parameters.get("required", []),
-    )
+    """Build a command with an option for each field. Required fields may also be arguments."""
+    parameters = simplify_schema(offering.parameters)
+    required = parameters.get("required", [])
     fields = {
-        name: _simplest(schema, definitions)
-        for name, schema in offering.parameters.get("properties", {}).items()
+        name: schema.get("anyOf", [{}])[0] | schema  # an option takes the first of several types
+        for name, schema in parameters.get("properties", {}).items()
         if name not in (*SHARED, "file", "help") and re.fullmatch(r"[a-z]\w*", name)
     }
     in_order = [
@@ -96,7 +93,7 @@ def _command(offering: Offering, run: Callable[[dict[str, Any]], None]) -> Comma
 
     def callback(_unnamed: tuple[str, ...], file: IO[bytes] | None, **options: Any) -> None:
         values = inputs.json_object(file) | {
-            name: _value(value, fields[name], definitions)
+            name: _value(value, fields[name])
             for name, value in given(**options).items()
         }
         missing = [name for name in in_order if name not in values]
@@ -111,13 +108,6 @@ def _command(offering: Offering, run: Callable[[dict[str, Any]], None]) -> Comma
     about = plain(offering.description)
     command = Command(offering.name, callback=callback, params=[unnamed, *options], help=about)
     return inputs.file(command)
-
-
-def _simplest(schema: Schema, definitions: dict[str, Schema]) -> Schema:
-    """Look through a reference, and through "or null"."""
-    kinds = [kind for kind in schema.get("anyOf", ()) if kind.get("type") != "null"]
-    schema = (kinds[0] if kinds else {}) | schema
-    return definitions.get(schema.get("$ref", "").rpartition("/")[2], {}) | schema
 
 
 def _option(name: str, schema: Schema, *, required: bool) -> click.Option:
@@ -139,13 +129,13 @@ def _option(name: str, schema: Schema, *, required: bool) -> click.Option:
     )
 
 
-def _value(given: Any, schema: Schema, definitions: dict[str, Schema]) -> Any:
-    """Scalars stay text, for the plugin's model to read."""
+def _value(given: Any, schema: Schema) -> Any:
+    """Convert an option's text to JSON. Scalars stay text, which the plugin's model parses."""
     if schema.get("type") == "object":
         return inputs.pairs(given)
     if (
         schema.get("type") == "array"
-        and _simplest(schema.get("items", {}), definitions).get("type") == "object"
+        and schema.get("items", {}).get("type") == "object"
     ):
         return [inputs.pairs([item]) for item in given]
     return given
@@ -167,7 +157,7 @@ def _show_graph(name: str, result: GraphAnswer) -> None:
 
 
 def _show_result(kind: type, name: str, result: dict[str, Any]) -> None:
-    """In its plugin's own words, if that is installed here and has any."""
+    """Print a result with its plugin's `text` function if installed here, else as an outline."""
     for plugin in Host().plugins:
         if (offered := plugin.offers(kind).get(name)) and offered.text:
             styled(offered.text(offered.result.model_validate(result, extra="ignore")))

@@ -23,6 +23,7 @@ from decisis.interfaces.http.preconditions import has_etag, takes_if_match
 from decisis.interfaces.http.problems import Problem
 from decisis.ledger.plugins import actions, algorithms
 from decisis.model.graph import GraphAnswer
+from decisis.model.schemas import simplify_schema
 from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.host import Host
 
@@ -161,11 +162,8 @@ def _inputs(route: Route, ref: Json, schemas: Json, example: Json | None) -> Jso
 
 
 def _described(field: Json) -> Json:
-    """A field as a parameter: an address has no null, only a parameter that is left out."""
-    schema = _without(field, "description", "title")
-    if {"type": "null"} in schema.get("anyOf", ()):
-        others = [option for option in schema["anyOf"] if option != {"type": "null"}]
-        schema = others[0] if len(others) == 1 else {"anyOf": others}
+    """Describe a field as a parameter. A URL has no null: the parameter is left out."""
+    schema = simplify_schema(_without(field, "description"))
     return {"schema": schema} | _without(field, *field.keys() - {"description"})
 
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from decisis.interfaces.web.context import Fields
 from decisis.model.base import read_json
 from decisis.model.errors import Invalid
-
-Schema = dict[str, Any]
+from decisis.model.schemas import Schema, simplify_schema
 
 
 class Control(NamedTuple):
@@ -24,9 +23,9 @@ class Control(NamedTuple):
 
 def controls(schema: Schema) -> list[Control]:
     found = []
-    for name, declared in schema.get("properties", {}).items():
-        field = _plain(declared, schema)
-        kind, choices = _kind(field, schema)
+    schema = simplify_schema(schema)
+    for name, field in schema.get("properties", {}).items():
+        kind, choices = _kind(field)
         required = name in schema.get("required", ())
         found.append(
             Control(
@@ -62,22 +61,12 @@ def filled(known: list[Control], values: Mapping[str, Any]) -> Fields:
     return fields
 
 
-def _plain(field: Schema, root: Schema) -> Schema:
-    """The field without its reference, or its permission to be null."""
-    options = [option for option in field.get("anyOf", ()) if option.get("type") != "null"]
-    if len(options) == 1:
-        field = options[0] | {name: value for name, value in field.items() if name != "anyOf"}
-    if "$ref" in field:
-        field = root["$defs"][field["$ref"].rpartition("/")[2]] | field
-    return field
-
-
-def _kind(field: Schema, root: Schema) -> tuple[str, list[str]]:
+def _kind(field: Schema) -> tuple[str, list[str]]:
     type_ = field.get("type")
     if "enum" in field:
         return "choice", list(map(_written, field["enum"]))
     if type_ == "array":
-        kind, choices = _kind(_plain(field.get("items", {}), root) | {"items": {}}, root)
+        kind, choices = _kind(field.get("items", {}) | {"items": {}})
         lists = {"choice": "choices", "text": "lines", "integer": "lines", "number": "lines"}
         return lists.get(kind, "json"), choices
     if type_ in ("integer", "number", "boolean"):
