@@ -106,6 +106,7 @@ def answers(ledger, ids):
     lists = (ledger.decisions, ledger.entities, ledger.links, ledger.trail)
     calls = {f"{listing.__name__} page": partial(listing, limit=2) for listing in lists}
     calls["records"] = partial(probes.records, ledger)
+    calls["governing"] = partial(ledger.governing, ["src/a.py", "src/"], limit=2)
     calls["state"] = partial(ledger.precedents, inputs={"load": 2})
     for word in WORDS[:2]:
         calls[word] = partial(ledger.precedents, f"{word} merger", limit=3)

@@ -1,1 +1,1 @@
-"""The ways in: Python, the command line, HTTP, MCP and pages. They hold no rules of their own."""
+"""The command line, the HTTP API, the pages and their server. They hold no rules of their own."""

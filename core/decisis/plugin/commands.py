@@ -53,6 +53,12 @@ class CommandLine(Protocol):
     def ledger(self, agent: str | None = None) -> Ledger:
         """Open the caller's ledger, on a store or a server. It closes when the command ends."""
 
+    def missing_store(self) -> str | None:
+        """Return a warning if there is neither a store nor a server, so every read finds nothing.
+
+        A command that opens the ledger prints this on standard error by itself, as it ends.
+        """
+
     def scratch_org(self, name: str, search: str | None = None, keep: bool = False) -> ScratchOrg:
         """Create an org in a temporary store, which is deleted afterwards unless `keep` is set."""
 

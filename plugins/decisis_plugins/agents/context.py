@@ -16,9 +16,11 @@ _OPENING = (
     "Decisis holds this team's decisions. Call find_precedents before you choose a library, design "
     "or convention, and record_decision after.\n"
 )
-_TOKENS_A_LINE = 25  # at the least
+_MIN_TOKENS_PER_LINE = 25
 _MOST_LINES = 200  # one page of a list
-_CHANGED_FILES = 200  # one query: the brief must not hold up the start
+_CHANGED_FILES = 200  # one query, so that the agent's start is not delayed
+_LONGEST_PATH = 500  # the ledger refuses a longer one
+_SESSION = "session"
 _WIDTH, _REJECTED = 100, 3
 
 
@@ -46,6 +48,8 @@ class _Section(NamedTuple):
 def context(cli: CommandLine, budget: int, hook: str | None) -> None:
     """Print a short brief for an agent that is starting work."""
     text = _brief(cli.ledger(), cli.project, budget)
+    if warning := cli.missing_store():  # the agent sees only standard output
+        text = f"{_OPENING}{warning}\n"
     if hook == "cursor":
         click.echo(json.dumps({"additional_context": text}))
     elif hook == "vscode":
@@ -56,8 +60,8 @@ def context(cli: CommandLine, budget: int, hook: str | None) -> None:
 
 
 def _brief(ledger: Ledger, project: Project, budget: int) -> str:
-    """The sections take a line each in turn, so that a long one crowds out none of the others."""
-    sections = _sections(ledger, project, min(budget // _TOKENS_A_LINE, _MOST_LINES))
+    """Write the brief. Sections get a line each in turn, so that none crowds out another."""
+    sections = _sections(ledger, project, min(budget // _MIN_TOKENS_PER_LINE, _MOST_LINES))
     if not sections:
         return _OPENING + "Nothing is in force yet.\n"
     shown: list[list[str]] = [[] for _ in sections]
@@ -74,23 +78,30 @@ def _sections(ledger: Ledger, project: Project, limit: int) -> list[_Section]:
     changed = []
     with suppress(Invalid, OSError):  # there may be no repository, or no git
         changed = project.changed_files()[:_CHANGED_FILES]
-    changed = [path for path in changed if len(path) <= 500]
+    changed = [path for path in changed if len(path) <= _LONGEST_PATH]
     pages: dict[str, Page[Any]] = {
         "Exceptions": ledger.decisions(status="accepted", has="exception", limit=limit),
         "In force, newest first": ledger.decisions(status="accepted", limit=limit),
         "Proposed, not in force": ledger.decisions(status="proposed", limit=limit),
-        "Open work": ledger.entities(open=True, limit=limit),
     }
+    if _may_have_open_work(ledger):
+        pages["Open work"] = ledger.entities(open=True, limit=limit)
     governing = ledger.governing(changed, limit=limit)
     on_changed = [item.decision for item in governing.items]
     found = [_Section("Governing the changed files", on_changed, governing.truncated)]
     found += [_Section(title, page.items, bool(page.next_cursor)) for title, page in pages.items()]
     sections, seen = [], set[str]()
     for section in found:
-        if fresh := [r for r in section.records if r.id not in seen and r.type != "session"]:
+        if fresh := [r for r in section.records if r.id not in seen and r.type != _SESSION]:
             seen |= {record.id for record in fresh}
             sections.append(section._replace(records=fresh))
     return sections
+
+
+def _may_have_open_work(ledger: Ledger) -> bool:
+    """Ask cheaply first: finding which statuses are open loads every plugin's types."""
+    newest = ledger.entities()
+    return bool(newest.next_cursor) or any(e.status and e.type != _SESSION for e in newest.items)
 
 
 def _text(sections: list[_Section], shown: list[list[str]]) -> str:

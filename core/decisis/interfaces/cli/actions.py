@@ -16,9 +16,9 @@ from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer, outline, plain, styled, warn
 from decisis.model.graph import GraphAnswer
 from decisis.model.plugin_info import Captured, Offering, PluginInfo
+from decisis.model.schemas import Schema, simplify_schema
 from decisis.plugin.actions import Algorithm, Report
 from decisis.plugin.host import Host
-from decisis.model.schemas import Schema, simplify_schema
 
 
 class _PluginGroup(Group):
@@ -93,8 +93,7 @@ def _command(offering: Offering, run: Callable[[dict[str, Any]], None]) -> Comma
 
     def callback(_unnamed: tuple[str, ...], file: IO[bytes] | None, **options: Any) -> None:
         values = inputs.json_object(file) | {
-            name: _value(value, fields[name])
-            for name, value in given(**options).items()
+            name: _value(value, fields[name]) for name, value in given(**options).items()
         }
         missing = [name for name in in_order if name not in values]
         if len(_unnamed) > len(missing):
@@ -133,10 +132,7 @@ def _value(given: Any, schema: Schema) -> Any:
     """Convert an option's text to JSON. Scalars stay text, which the plugin's model parses."""
     if schema.get("type") == "object":
         return inputs.pairs(given)
-    if (
-        schema.get("type") == "array"
-        and schema.get("items", {}).get("type") == "object"
-    ):
+    if schema.get("type") == "array" and schema.get("items", {}).get("type") == "object":
         return [inputs.pairs([item]) for item in given]
     return given
 

@@ -20,14 +20,16 @@ def shared_options() -> list[click.Option]:
         if value:
             context.meta[option.opts[0]] = value
 
-    kept: dict[str, Any] = {"expose_value": False, "is_eager": True, "callback": remember}
+    settings: dict[str, Any] = {"expose_value": False, "is_eager": True, "callback": remember}
     return [
         click.Option(
-            ["--json", "_json"], is_flag=True, help="Print what HTTP would answer.", **kept
+            ["--json", "_json"], is_flag=True, help="Print the result as JSON.", **settings
         ),
-        click.Option(["--org", "_org"], metavar="ORG", help="The org; or set DECISIS_ORG.", **kept),
         click.Option(
-            ["--as", "_as"], metavar="MEMBER", help="Act as this member of a store.", **kept
+            ["--org", "_org"], metavar="ORG", help="The org; or set DECISIS_ORG.", **settings
+        ),
+        click.Option(
+            ["--as", "_as"], metavar="MEMBER", help="Act as this member of a store.", **settings
         ),
     ]
 
@@ -42,7 +44,7 @@ class Group(Command, click.Group):
     command_class = Command
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        """Exit with 1 and a line that says why, for whatever is refused or fails."""
+        """Run the command. For a refusal or an I/O error, print one line and exit with 1."""
         try:
             return super().main(*arguments, **options)
         except Exception as error:
@@ -75,7 +77,7 @@ def group(name: str | None = None, **options: Any) -> Callable[[Callable[..., An
 
 
 def ledger(agent: str | None = None) -> "Ledger":
-    """The ledger that the environment and the shared options choose. It closes with the command."""
+    """Open the ledger that the environment and the shared options choose, once for a command."""
     from decisis.client import logins, opening
     from decisis.client.settings import setting
 
@@ -90,9 +92,24 @@ def ledger(agent: str | None = None) -> "Ledger":
     else:
         token = None if flag("as") else setting("TOKEN")
         opened = opening.open(org=flag("org"), member=flag("as"), token=token, agent=agent)
+        context.call_on_close(_warn_of_missing_store)
     context.meta[key] = context.with_resource(opened)
     context.call_on_close(lambda: context.meta.pop(key))
     return opened
+
+
+def missing_store() -> str | None:
+    """Return a warning if commands go to a store that no write has created yet."""
+    from decisis.client import logins, opening
+
+    if logins.server(flag("org")) or (service := opening.service()).exists:
+        return None
+    return f"There is no store in {service.home} yet, and no login to a server."
+
+
+def _warn_of_missing_store() -> None:
+    if warning := missing_store():
+        warn(warning)
 
 
 def project() -> "Project":
@@ -104,7 +121,7 @@ def project() -> "Project":
 
 
 def say_empty(nothing: str, advice: str) -> None:
-    """An answer may be empty because the command is not looking where the user thinks."""
+    """Explain an empty answer, which may come from another org than the user meant."""
     from decisis.client import logins
     from decisis.operator import orgs
 
@@ -112,15 +129,15 @@ def say_empty(nothing: str, advice: str) -> None:
         me = ledger().me()
         if me.role is None:
             advice = f"You are reading only the public records of {me.org}; see: decisis login"
-    elif not (service := store()).exists:
-        advice = f"There is no store in {service.home} yet. {advice}"
-    elif others := sorted(set(orgs.org_names(service)) - {ledger().me().org}):
+    elif (service := store()).exists and (
+        others := sorted(set(orgs.org_names(service)) - {ledger().me().org})
+    ):
         advice += f"\nThis store has other orgs; choose one with --org, such as {others[0]}."
     warn(f"{nothing}. {advice}")
 
 
 def store() -> "Service":
-    """The store itself, for the operator's commands."""
+    """Open the store itself, for the operator's commands."""
     from decisis.client import opening
 
     service = opening.service()
@@ -129,7 +146,7 @@ def store() -> "Service":
 
 
 def given(**options: Any) -> dict[str, Any]:
-    """The options that the user gave."""
+    """Keep only the options that the user gave."""
     return {
         name: list(value) if isinstance(value, tuple) else value
         for name, value in options.items()
@@ -138,7 +155,7 @@ def given(**options: Any) -> dict[str, Any]:
 
 
 def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Several options as one decorator, for commands that share them."""
+    """Combine several options into one decorator, for commands that share them."""
 
     def decorate(function: Any) -> Any:
         for decorator in reversed(decorators):

@@ -8,7 +8,7 @@ import click
 
 from decisis.client.ledger import every
 from decisis.interfaces.cli import inputs
-from decisis.interfaces.cli.commands import command, given, ledger
+from decisis.interfaces.cli.commands import Command, given, ledger
 from decisis.interfaces.cli.printing import answer, one_line, progress, say, warn
 from decisis.model.decisions import Decision
 from decisis.model.errors import Invalid
@@ -16,12 +16,18 @@ from decisis.plugin.host import Host
 from decisis.plugin.importers import Importer
 
 
-@command()
+class _Export(Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Formats"):
+            formatter.write_text(_writable(Host()))
+
+
+@click.command(cls=_Export)
 @click.argument("format_", metavar="FORMAT")
 @click.argument("path", type=click.Path(path_type=Path, allow_dash=True), required=False)
 @inputs.decision_filters
 def export(format_: str, path: Path | None, **filters: Any) -> None:
-    """Write the decisions that you can see: as MADR files, CSV or JSON Lines.
+    """Export the decisions that you can see, in FORMAT.
 
     A format that is one file goes to standard output unless PATH is given. `decisis import` reads
     each of them back.

@@ -37,6 +37,11 @@ class _ImportCommand(Command):
         self.params += [option for option in _importer_options() if option.name not in taken]
         return super().parse_args(ctx, args)
 
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formats = [(name, p.description) for p in Host().plugins for name in p.offers(Importer)]
+        with formatter.section("Formats"):
+            formatter.write_dl(formats)
+
 
 def _importer_options() -> Iterator[click.Option]:
     fields: dict[str, FieldInfo] = {}
@@ -65,9 +70,9 @@ def _importer_options() -> Iterator[click.Option]:
 def import_(
     format_: str, path: Path, dry_run: bool, scope: str | None, name: str | None, **options: Any
 ) -> None:
-    """Bring in an ADR folder, a spreadsheet, a git history or JSON Lines.
+    """Import the decisions in PATH, with the importer for FORMAT.
 
-    FORMAT names an importer; `decisis plugins` lists them. Run it as often as you like: what is
+    Run it as often as you like: what is
     there already is left alone, or follows its source's edits. What cannot be read is named, does
     not stop the rest, and makes the exit status 1.
     """

@@ -59,7 +59,7 @@ def json_object(source: IO[bytes] | None) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise Invalid("the file is not UTF-8 text; save it as UTF-8") from None
     if not isinstance(fields, dict):
-        raise Invalid("the file must hold one JSON object; for several, use: decisis import jsonl")
+        raise Invalid("the file must hold one JSON object; for several, see: decisis import --help")
     return fields
 
 

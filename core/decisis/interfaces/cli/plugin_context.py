@@ -22,6 +22,7 @@ class PluginCommandLine:
     """Implements `decisis.plugin.CommandLine`, which documents each method."""
 
     ledger = staticmethod(commands.ledger)
+    missing_store = staticmethod(commands.missing_store)
     answer = staticmethod(printing.answer)
     say = staticmethod(printing.say)
     warn = staticmethod(printing.warn)

@@ -15,7 +15,7 @@ STATUS_COLOURS = {"accepted": "green", "proposed": "yellow", "rejected": "red"}
 
 
 def plain(text: object) -> str:
-    """Users' text with nothing in it that a terminal would obey."""
+    """Replace the control characters in users' text, so that it cannot drive a terminal."""
     return _CONTROLS.sub("\ufffd", str(text).replace("\r\n", "\n"))
 
 
@@ -56,7 +56,7 @@ def warn(text: object) -> None:
 
 
 def flag(name: str) -> Any:
-    """The value of a shared option, wherever on the command line it was given."""
+    """Return the value of a shared option, wherever on the command line it was given."""
     return click.get_current_context().meta.get(f"--{name}")
 
 
@@ -85,7 +85,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wide: st
         grid.add_row(*(Text(cell, style=STATUS_COLOURS.get(cell, "")) for cell in cells))
     console = Console()
     if not console.is_terminal:
-        console.width = 1_000  # a pipe wants one row a line
+        console.width = 1_000  # a program that reads a pipe expects one row per line
     with console.capture() as printed:
         console.print(grid)
     click.echo("\n".join(line.rstrip() for line in printed.get().splitlines()))
@@ -106,7 +106,7 @@ def progress(items: Iterable[T], doing: str) -> Iterator[T]:
 
 
 def outline(value: Any, indent: str = "") -> None:
-    """Print any JSON for a person: like items as a table, and the rest as an outline."""
+    """Print any JSON for a person: similar items as a table, and the rest as an outline."""
     if isinstance(value, dict):
         for name, part in value.items():
             label = name.replace("_", " ")

@@ -23,7 +23,7 @@ from decisis.operator import orgs
     help="Processes to serve with; one a core is enough.",
 )
 def serve(host: str, port: int, workers: int) -> None:
-    """Serve the API, the pages and MCP. The log goes to standard error, as JSON Lines."""
+    """Serve the API, the pages and plugins' routes. The log is JSON, on standard error."""
     service = store()
 
     def announce(url: str) -> None:

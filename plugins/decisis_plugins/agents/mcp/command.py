@@ -25,4 +25,4 @@ def mcp(cli: CommandLine, agent: str, project: Path | None) -> None:
 
     if project:
         os.chdir(project)
-    anyio.run(server.over_stdio, cli.ledger(agent or AGENT), cli.project)
+    anyio.run(server.over_stdio, cli.ledger(agent or AGENT), cli.project.root, cli.missing_store)

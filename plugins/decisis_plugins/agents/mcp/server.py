@@ -1,7 +1,9 @@
 """The tools, served by the official SDK: over standard input and output, or to one HTTP request."""
 
+import json
 import logging
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import cache
 from importlib.metadata import version
@@ -13,10 +15,12 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError
 
 from decisis import DecisisError, Ledger
-from decisis.plugin import Project
+from decisis.plugin import did_you_mean
 from decisis_plugins.agents.mcp import catalog, tools
+from decisis_plugins.agents.quoting import encode
 
 INSTRUCTIONS = (
     "Decisis holds this team's decisions and their reasons. Before you choose a library, design, "
@@ -27,18 +31,19 @@ INSTRUCTIONS = (
 _REQUEST_BYTES = 1 << 20  # as for any other request to the server
 _VERSION = version("decisis")
 log = logging.getLogger("decisis")
-logging.getLogger("mcp").setLevel(logging.WARNING)  # it would tell of each request three times
+logging.getLogger("mcp").setLevel(logging.WARNING)  # it would log each request three times
 
 
-async def over_stdio(ledger: Ledger, project: Project) -> None:
-    server = _server(ledger, project.root)
+async def over_stdio(ledger: Ledger, root: Path, warning: Callable[[], str | None]) -> None:
+    """Serve until the input ends. Each answer carries `warning()`, if that gives one."""
+    server = _server(ledger, root, warning)
     async with stdio_server() as (reading, writing):
         with redirect_stdout(sys.stderr):  # or what a plugin prints would wait in the buffer
             await server.run(reading, writing, server.create_initialization_options())
 
 
 async def over_http(ledger: Ledger, scope: Any, receive: Any, send: Any) -> None:
-    """Nothing is kept between requests, so any node can answer any of them."""
+    """Answer one HTTP request. No session is kept, so any node can answer any request."""
     transport = StreamableHTTPSessionManager(
         _server(ledger),
         stateless=True,
@@ -49,12 +54,20 @@ async def over_http(ledger: Ledger, scope: Any, receive: Any, send: Any) -> None
         await transport.handle_request(scope, receive, send)
 
 
-def _server(ledger: Ledger, root: Path | None = None) -> Server[Any]:
+def _server(
+    ledger: Ledger, root: Path | None = None, warning: Callable[[], str | None] = lambda: None
+) -> Server[Any]:
     async def list_tools(context: object, request: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_definitions())
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
-        return await to_thread.run_sync(_call, ledger, request, root)
+        if request.name not in tools.TOOLS:
+            hint = did_you_mean(request.name, tools.TOOLS)
+            raise MCPError(types.INVALID_PARAMS, f"there is no tool {request.name[:120]!r}; {hint}")
+        text, failed = await to_thread.run_sync(_call, ledger, request, root)
+        if said := warning():  # after the call, since a write creates the store
+            text = f"{text}\n{said}" if failed else encode({"warning": said} | json.loads(text))
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     return Server(
         "decisis",
@@ -67,8 +80,8 @@ def _server(ledger: Ledger, root: Path | None = None) -> Server[Any]:
 
 def _call(
     ledger: Ledger, request: types.CallToolRequestParams, root: Path | None
-) -> types.CallToolResult:
-    """A refusal is a result, not a protocol error, so that the model sees it and can mend it."""
+) -> tuple[str, bool]:
+    """Run a tool. A refusal is a result, not a protocol error, so that the model can correct it."""
     try:
         text, failed = tools.call(ledger, request.name, request.arguments or {}, root), False
     except DecisisError as error:
@@ -76,7 +89,7 @@ def _call(
     except Exception:
         log.exception("a tool failed")
         text, failed = "Error: the server failed; its log says why", True
-    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+    return text, failed
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from decisis import Decision, DecisisError, Hit, Invalid, Ledger, NotFound
-from decisis.plugin import Model, did_you_mean, parse
+from decisis.plugin import Model, parse
 from decisis_plugins.agents import quoting
 from decisis_plugins.agents.mcp import catalog
 from decisis_plugins.agents.quoting import Json, card, filled
@@ -22,7 +22,7 @@ _NO_PRECEDENT = "No precedent covers this. Once you have decided, call record_de
 _AMENDABLE = ("because", "evidence", "paths", "review_by")
 Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 Answer = tuple[Json, Json]
-"""Our own words, and the stored ones."""
+"""The fields that Decisis wrote, and those that hold stored text."""
 
 
 class Tool(Model):
@@ -98,7 +98,7 @@ class RecordDecision(Tool):
     because: str = Field(description="The reason, for a reader who lacks your context.")
     chosen: str | None = Field(None, description="The option that won.")
     rejected: Texts = Field([], description="The options that lost.")
-    evidence: Texts = Field([], description="What it rests on: web addresses or ids, not prose.")
+    evidence: Texts = Field([], description="What it rests on: URLs or ids, not prose.")
     follows: Texts = Field([], description="Ids of the precedents that it follows.")
     supersedes: Texts = Field([], description="Ids it replaces; inherits their scope and paths.")
     distinguishes: Texts = Field([], description="Ids of precedents that this case differs from.")
@@ -247,12 +247,10 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def call(ledger: Ledger, name: str, arguments: Json, root: Path | None) -> str:
-    """`root` is the project's, when the server runs beside the agent."""
-    if name not in TOOLS:
-        raise NotFound(f"there is no tool {name[:120]!r}; {did_you_mean(name, TOOLS)}")
+    """Run a tool and encode its answer. Over stdio, `root` is the project's root."""
     # Some models send null for each argument that they mean to leave out.
     tool = parse(TOOLS[name], {key: value for key, value in arguments.items() if value is not None})
-    if root and isinstance(tool, FindPrecedents | RecordDecision):  # agents work in whole paths
+    if root and isinstance(tool, FindPrecedents | RecordDecision):  # agents send absolute paths
         paths = [path.removeprefix(f"{root}{os.sep}") or "./" for path in tool.paths]
         tool = tool.model_copy(update={"paths": paths})
     return quoting.answer(*tool.run(ledger), tool.budget if isinstance(tool, Reading) else BUDGET)

@@ -116,3 +116,9 @@ def test_nothing_but_protocol_reaches_standard_output(site, tmp_path):
 def test_the_http_server_starts_without_the_sdk():
     code = "import sys, decisis.interfaces.server.app; sys.exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_an_agent_is_told_when_there_is_no_store(site, tmp_path):
+    with over_stdio(cwd=tmp_path, **site.env) as agent:
+        assert "There is no store" in agent.call("find_precedents", text="queue")["warning"]
+        assert "warning" not in agent.call("record_decision", question="Queue?", because="So.")

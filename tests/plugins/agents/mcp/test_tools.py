@@ -162,7 +162,6 @@ def test_a_plugins_offerings_are_listed_described_and_run(team, agent):
 @pytest.mark.parametrize(
     ("tool", "arguments", "advice"),
     [
-        ("find_precedent", {}, "did you mean 'find_precedents'"),
         ("find_precedents", {}, "give text"),
         ("find_precedents", {"txt": "a"}, "did you mean 'text'"),
         ("record_decision", {"question": "Q"}, "because: is required"),
