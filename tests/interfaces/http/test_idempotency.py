@@ -2,6 +2,7 @@ from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from unittest.mock import ANY
 
 from decisis.client import opening
 from decisis.store.accounts import receipts
@@ -80,7 +81,7 @@ def test_a_repeat_shows_only_what_the_caller_can_still_see(team, http):
     again = send()
     assert [reply.status_code for reply in first] == [201, 201, 201, 201, 200]
     assert [reply.status_code for reply in again] == [201, 404, 404, 404, 404]
-    assert again[0].json() == first[0].json() | {"evidence": []}
+    assert again[0].json() == first[0].json() | {"evidence": [], "version": ANY}
     assert all("carried out already" in reply.text for reply in again[1:])
 
 

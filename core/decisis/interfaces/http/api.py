@@ -1,31 +1,31 @@
 """One handler for each route: read the request, run its use case in a transaction, answer."""
 
 import re
+from collections.abc import Awaitable
 from typing import Any
-from urllib.parse import parse_qs, unquote
+from urllib.parse import parse_qs
 
 from anyio import to_thread
-from litestar import Request, Response
+from litestar import Response
 from litestar.exceptions import HTTPException
 from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel
 
-from decisis.client.routes import AGENT_HEADER, IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
+from decisis.client.routes import IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
 from decisis.client.service import Service
 from decisis.interfaces.http import preconditions
+from decisis.interfaces.http.authentication import NO_TOKEN, AnyRequest, caller_of, read_body
 from decisis.ledger.records.queries import get_me
 from decisis.ledger.runtime import idempotency
-from decisis.model import tokens
+from decisis.model import limits
 from decisis.model.base import parse, read_json
 from decisis.model.errors import Invalid, TooLarge, Unauthorized
-from decisis.model.scopes import Caller, checked_agent
+from decisis.model.scopes import Caller, Viewer
 
-AnyRequest = Request[Any, Any, Any]
 ME = Route("GET", "/v1/me", get_me)
 """The one route outside an org's prefix: the token says which org is meant."""
 IDEMPOTENCY_KEY = r"^[!-~]{1,255}$"
 REPLAYED_HEADER = "Idempotent-Replayed"
-_NO_TOKEN = "this needs a token: send 'Authorization: Bearer TOKEN'"
 
 
 def handlers(service: Service, plugins_with_routes: set[str]) -> list[HTTPRouteHandler]:
@@ -37,29 +37,19 @@ def handlers(service: Service, plugins_with_routes: set[str]) -> list[HTTPRouteH
     return made
 
 
-def caller_of(request: AnyRequest) -> Caller:
-    token = None
-    if (header := request.headers.get("Authorization")) is not None:
-        scheme, _, token = header.strip().partition(" ")
-        if scheme.lower() != "bearer":
-            raise Unauthorized("send the token as 'Authorization: Bearer TOKEN'")
-        token = token.strip()
-    if agent := request.headers.get(AGENT_HEADER):
-        agent = checked_agent(unquote(agent))
-    org = request.path_params.get("org")
-    if org is None and token is None:
-        raise Unauthorized(_NO_TOKEN)
-    return Caller(org or tokens.org_of(token or ""), token=token, agent=agent or None)
-
-
 def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
     use_case, in_path = route.use_case, [name for name in route.path_fields if name != "org"]
 
+    # A read that takes a batch is the preview of a write.
+    for_writers = use_case.access == "writes" or route.max_bytes > limits.REQUEST_BYTES
+    check = Viewer.must_be_writer if for_writers else lambda viewer: None
+
     async def handle(request: AnyRequest) -> Response[bytes]:
-        caller = caller_of(request)
-        if use_case.access == "writes" and caller.token is None:
-            raise Unauthorized(_NO_TOKEN)  # before a stranger's body is read
-        body = await _body(route, request) if route.has_body else b""
+        caller, body = caller_of(request), b""
+        if for_writers and caller.token is None:
+            raise Unauthorized(NO_TOKEN)
+        if route.has_body:
+            body = await _body(route, read_body(request, service, caller, check))
         return await to_thread.run_sync(answer, request, caller, body)
 
     def answer(request: AnyRequest, caller: Caller, body: bytes) -> Response[bytes]:
@@ -107,9 +97,9 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
     )(handle)
 
 
-async def _body(route: Route, request: AnyRequest) -> bytes:
+async def _body(route: Route, reading: Awaitable[bytes]) -> bytes:
     try:
-        return await request.body()
+        return await reading
     except HTTPException as error:
         if error.status_code == TooLarge.status:
             raise route.too_large() from None

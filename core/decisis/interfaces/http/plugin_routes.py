@@ -13,7 +13,8 @@ from litestar.openapi import OpenAPIConfig
 
 from decisis.client.ledger import Ledger
 from decisis.client.service import Service
-from decisis.interfaces.http.api import AnyRequest, caller_of
+from decisis.interfaces.http.authentication import AnyRequest, caller_of
+from decisis.interfaces.http.methods import with_head_and_options
 from decisis.model.errors import NotFound
 from decisis.model.scopes import Caller
 from decisis.plugin.host import Plugin
@@ -52,7 +53,7 @@ def mount(service: Service, plugin: Plugin, route: Route) -> Mounted:
 
     def admit(request: ASGIConnection[Any, Any, Any, Any]) -> None:
         with service.work(caller_for(request), "reads") as work:
-            if request.scope.get("method") not in ("GET", "HEAD"):
+            if request.scope.get("method") not in ("GET", "HEAD", "OPTIONS"):
                 work.viewer.must_be_member()
             if not work.registry.choice(plugin).enabled:
                 raise NotFound(
@@ -74,7 +75,7 @@ def mount(service: Service, plugin: Plugin, route: Route) -> Mounted:
     prefix = "" if route.at_root else f"/v1/orgs/{{org:str}}/plugins/{plugin.name}"
     router = Router(
         f"{prefix}/{route.name}",
-        route_handlers=list(route.handlers()),
+        route_handlers=with_head_and_options(route.handlers()),
         guards=[guard],
         dependencies={"ledger": Provide(ledger), "settings": Provide(settings)},
         response_headers={"Cache-Control": "no-store"},
@@ -83,4 +84,7 @@ def mount(service: Service, plugin: Plugin, route: Route) -> Mounted:
     # Litestar checks handlers only as an application is built, so each route gets a trial one.
     described = OpenAPIConfig(plugin.name, "", use_handler_docstrings=True)
     trial = Litestar([router], openapi_config=described, logging_config=None)
-    return Mounted(plugin.name, router, trial.openapi_schema.to_schema())
+    document = trial.openapi_schema.to_schema()
+    for operations in document["paths"].values():
+        operations.pop("head", None)
+    return Mounted(plugin.name, router, document)

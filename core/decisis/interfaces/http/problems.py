@@ -35,7 +35,8 @@ def answer(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]
     status, detail = _explained(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if status == HTTPStatus.UNAUTHORIZED:
-        headers["WWW-Authenticate"] = "Bearer"
+        was_sent = "Authorization" in request.headers  # RFC 6750 names no error otherwise
+        headers["WWW-Authenticate"] = 'Bearer error="invalid_token"' if was_sent else "Bearer"
     if isinstance(error, RateLimited | Unavailable):
         headers["Retry-After"] = str(math.ceil(error.retry_after or 1))
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)

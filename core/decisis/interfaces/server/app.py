@@ -4,22 +4,26 @@ from litestar import Litestar
 
 from decisis.client.service import Service
 from decisis.interfaces.http import api, openapi, plugin_routes, problems
+from decisis.interfaces.http.methods import with_head_and_options
 from decisis.interfaces.server import health, mcp_endpoint
+from decisis.interfaces.server.cors import cors_config
 from decisis.interfaces.web import site
 from decisis.model import limits
 
 
 def create_app(service: Service) -> Litestar:
     mounted = list(plugin_routes.mount_all(service))
+    handlers = [
+        *api.handlers(service, {route.plugin for route in mounted}),
+        *(route.router for route in mounted),
+        *health.handlers(service),
+        openapi.handler(service, mounted),
+        mcp_endpoint.handler(service),
+        *site.handlers(service),
+    ]
     return Litestar(
-        [
-            *api.handlers(service, {route.plugin for route in mounted}),
-            *(route.router for route in mounted),
-            *health.handlers(service),
-            openapi.handler(service, mounted),
-            mcp_endpoint.handler(service),
-            *site.handlers(service),
-        ],
+        with_head_and_options(handlers),
+        cors_config=cors_config(),
         exception_handlers={Exception: problems.answer},
         request_max_body_size=limits.REQUEST_BYTES,
         openapi_config=None,  # ours is made from the same models that validate the requests

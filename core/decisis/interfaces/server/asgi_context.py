@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, MutableMapping
 from functools import cached_property
 from typing import Any
 
-from decisis.interfaces.http import problems
+from decisis.interfaces.http import authentication, problems
 from decisis.interfaces.server import health
 from decisis.model import tokens
 from decisis.model.errors import DecisisError
@@ -53,17 +53,9 @@ class AsgiContext:
 
     @cached_property
     def token(self) -> str | None:
-        """What is presented as a token. Whether it is one, the ledger will say."""
-        if not self.path.startswith(_FOR_MEMBERS):
-            return None
-        if header := self.header(b"authorization"):
-            found = tokens.PATTERN.search(header)
-            return found and found[0]
-        # A browser has a cookie for each org that it is signed in to.
-        cookies = tokens.PATTERN.finditer(self.header(b"cookie"))
-        return next(
-            (found[0] for found in cookies if f"/orgs/{found[1]}/" in self.path + "/"), None
-        )
+        """The token that is presented, if it has a token's form. The store says if it is valid."""
+        token = authentication.token_of(self.scope) if self.path.startswith(_FOR_MEMBERS) else None
+        return token if token and tokens.PATTERN.fullmatch(token) else None
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":

@@ -13,7 +13,7 @@ from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
 
 from decisis.client.service import Service
-from decisis.interfaces.http.api import caller_of
+from decisis.interfaces.http.authentication import caller_of
 from decisis.model import tokens
 from decisis.model.errors import Unauthorized
 

@@ -1,7 +1,6 @@
 """Prometheus metrics. Labels are routes and statuses, and so name no tenant."""
 
 import os
-import secrets
 import time
 
 from prometheus_client import (
@@ -14,8 +13,9 @@ from prometheus_client import (
 )
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from decisis.interfaces.http import authentication
 from decisis.interfaces.server.asgi_context import AsgiContext, Next
-from decisis.model.errors import NotFound, Unauthorized
+from decisis.model.errors import DecisisError
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """Where workers keep their counts, so that whichever is asked can answer for all."""
@@ -26,7 +26,7 @@ class Metrics:
     """Counts requests, and answers `/metrics` to whoever has the token. Without one, to nobody."""
 
     def __init__(self, token: str | None) -> None:
-        self._authorization = token and f"Bearer {token}".encode()
+        self._token = token
         self._shown = own = CollectorRegistry()
         self._requests = Counter(
             "decisis_requests", "Requests answered.", ["method", "route", "status"], registry=own
@@ -57,11 +57,10 @@ class Metrics:
 
     async def _answer(self, exchange: AsgiContext) -> None:
         exchange.scope["path_template"] = exchange.path
-        given = exchange.header(b"authorization").encode("latin-1")
-        if not self._authorization:
-            await exchange.refuse(NotFound("metrics are off until DECISIS_METRICS_TOKEN is set"))
-        elif not secrets.compare_digest(given, self._authorization):
-            await exchange.refuse(Unauthorized("send DECISIS_METRICS_TOKEN as a bearer token"))
+        try:
+            authentication.must_hold(exchange.scope, self._token, "DECISIS_METRICS_TOKEN")
+        except DecisisError as error:
+            await exchange.refuse(error)
         else:
             headers = [(b"content-type", CONTENT_TYPE_PLAIN_0_0_4.encode())]
             await exchange.send({"type": "http.response.start", "status": 200, "headers": headers})

@@ -9,13 +9,13 @@ from litestar.handlers import HTTPRouteHandler
 
 from decisis.client.service import LOCAL, Service
 from decisis.interfaces.http import problems
-from decisis.interfaces.http.api import AnyRequest
+from decisis.interfaces.http.authentication import AnyRequest, read_body, token_of
 from decisis.interfaces.web import rendering, security
 from decisis.interfaces.web.context import Fields, Page, Redirect, RequestContext
 from decisis.model.base import read_json
 from decisis.model.errors import Unauthorized
 from decisis.model.orgs import Me
-from decisis.model.scopes import Caller
+from decisis.model.scopes import Caller, Viewer
 
 View = Callable[[RequestContext], Page | Redirect]
 _WORTH_KEEPING = ("question", "chosen", "because", "rejected", "evidence", "body", "note")
@@ -23,7 +23,10 @@ _WORTH_KEEPING = ("question", "chosen", "because", "rejected", "evidence", "body
 
 def handler(service: Service, path: str, method: str, view: View) -> HTTPRouteHandler:
     async def handle(request: AnyRequest) -> Response[bytes]:
-        body = await request.body() if method == "POST" else b""
+        body = b""
+        if method == "POST":
+            caller = Caller(request.path_params.get("org", LOCAL), token=token_of(request.scope))
+            body = await read_body(request, service, caller, Viewer.must_be_writer)
         return await to_thread.run_sync(_answer, service, view, request, body)
 
     refusals = {Exception: _unread}
@@ -38,7 +41,7 @@ def redirect(answer: Redirect) -> Response[bytes]:
 
 def _answer(service: Service, view: View, request: AnyRequest, body: bytes) -> Response[bytes]:
     org = request.path_params.get("org", "")
-    token, me, form = security.token_of(request, org), None, Fields()
+    token, me, form = token_of(request.scope), None, Fields()
     try:
         query = Fields.read(request.scope["query_string"])
         if request.method == "POST":
@@ -63,7 +66,7 @@ def _answer(service: Service, view: View, request: AnyRequest, body: bytes) -> R
 
 def _identify(service: Service, org: str, token: str | None) -> tuple[Caller, Me]:
     """A browser whose token has ended is the public, and is offered the way to sign in."""
-    if token:
+    if token and org:
         with suppress(Unauthorized):
             return (caller := Caller(org, token=token)), service.ledger(caller).me()
     return (caller := Caller(org or LOCAL)), service.ledger(caller).me()
@@ -86,7 +89,7 @@ def _respond(request: AnyRequest, answer: Page | Redirect, me: Me | None) -> Res
     if isinstance(answer, Redirect):
         response = redirect(answer)
     else:
-        token = security.token_of(request, org) if me and me.name else None
+        token = token_of(request.scope) if me and me.name else None
         here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         origin = f"{request.scope['scheme']}://{request.url.netloc}"
         frame = rendering.Frame(org, me, security.proof(answer.token or token), origin, here)

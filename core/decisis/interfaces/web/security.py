@@ -8,12 +8,11 @@ import hmac
 
 from litestar.datastructures import Cookie
 
-from decisis.interfaces.http.api import AnyRequest
+from decisis.interfaces.http.authentication import COOKIE_PREFIX, AnyRequest
 from decisis.model import tokens
 from decisis.model.errors import Forbidden
 from decisis.model.scopes import is_org_name
 
-COOKIE_PREFIX = "decisis_"
 DAYS_SIGNED_IN = 30
 
 HEADERS = {
@@ -24,12 +23,6 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def token_of(request: AnyRequest, org: str) -> str | None:
-    """A program may read the pages with the header that it sends to the API."""
-    scheme, _, sent = request.headers.get("Authorization", "").partition(" ")
-    return sent.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE_PREFIX + org)
 
 
 def orgs_signed_in(request: AnyRequest) -> list[str]:

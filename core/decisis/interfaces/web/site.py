@@ -4,7 +4,7 @@ from litestar import Response, get
 from litestar.handlers import HTTPRouteHandler
 
 from decisis.client.service import Service
-from decisis.interfaces.http.api import AnyRequest
+from decisis.interfaces.http.authentication import AnyRequest
 from decisis.interfaces.web import dispatch, rendering, security, signin
 from decisis.interfaces.web.context import Page, Redirect, RequestContext, url
 from decisis.interfaces.web.dispatch import View

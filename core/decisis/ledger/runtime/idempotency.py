@@ -2,16 +2,17 @@
 
 A receipt commits with the write itself. It keeps the reply's outline, with an id in place of each
 record, and a repeat reads those records afresh: it shows only what the caller can see by then. The
-rest of a reply may quote its request, so it is masked with that request, which is not kept. An
-erasure therefore has nothing to remove from a receipt.
+rest of a reply may quote its request, so it is encrypted with a key derived from that request,
+which is not kept. An erasure therefore has nothing to remove from a receipt.
 """
 
 import hmac
 import json
-from base64 import b64decode, b64encode
-from hashlib import sha256, shake_256
+from base64 import urlsafe_b64encode
+from hashlib import sha256
 from typing import Any, Generic, NamedTuple
 
+from cryptography.fernet import Fernet, InvalidToken
 from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
@@ -39,14 +40,14 @@ def run(
         return _run(work, use_case, request)
     owned = _digest(key, [work.viewer.id, work.viewer.agent]).hex()
     secret = _digest(key, [use_case.name, request.model_dump(mode="json", exclude_unset=True)])
-    asked = sha256(secret).hexdigest()
+    asked, cipher = sha256(secret).hexdigest(), Fernet(urlsafe_b64encode(secret))
     if receipt := receipts.find(work.writer, owned):
         if receipt.request != asked:
             raise Invalid("Idempotency-Key: it was used for another request; send a new key")
-        reply = _reopen(work, json.loads(_mask(b64decode(receipt.reply), secret)))
+        reply = _reopen(work, _decrypt(cipher, receipt.reply))
         return Completed(use_case.reply.model_validate(reply), receipt.created, replayed=True)
     outcome = _run(work, use_case, request)
-    kept = b64encode(_mask(json.dumps(_receipt(work, outcome.reply)).encode(), secret)).decode()
+    kept = cipher.encrypt(json.dumps(_receipt(work, outcome.reply)).encode()).decode()
     receipts.keep(work.writer, key=owned, request=asked, created=outcome.created, reply=kept)
     return outcome
 
@@ -61,10 +62,11 @@ def _digest(key: str, value: object) -> bytes:
     return hmac.digest(key.encode(), json.dumps(value, sort_keys=True).encode(), "sha256")
 
 
-def _mask(text: bytes, secret: bytes) -> bytes:
-    """Masking twice unmasks."""
-    pad = shake_256(secret).digest(len(text))
-    return (int.from_bytes(text) ^ int.from_bytes(pad)).to_bytes(len(text))
+def _decrypt(cipher: Fernet, stored: str) -> Any:
+    try:
+        return json.loads(cipher.decrypt(stored))
+    except InvalidToken:  # release 1 stored it, with another cipher
+        raise Conflict(f"{_DONE} before the server was upgraded; read what it wrote") from None
 
 
 def _receipt(work: UnitOfWork, reply: BaseModel) -> dict[str, Any]:
