@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from decisis.model.decisions import Decision
@@ -32,7 +33,7 @@ def choose(decision: Decision, highlight: Highlighter, offset: int | None) -> Ex
 
     When only the question has any, return the passage at `offset` of the text, or the reason.
     """
-    parts = list(_parts(decision))
+    parts, highlight = list(_parts(decision)), cache(highlight)
     in_question = {found.word for found in highlight(decision.question[:SEARCHED])}
     passages = [
         passage
@@ -42,10 +43,8 @@ def choose(decision: Decision, highlight: Highlighter, offset: int | None) -> Ex
     if passages:
         _, section, first = max(passages, key=lambda passage: passage.weight)
     else:
-        begins, section = [part for part in parts if part[0] <= (offset or 0) or part == parts[0]][
-            -1
-        ]
-        first = max((offset or 0) - begins, 0)
+        begins, section = next(part for part in parts[::-1] if part[0] <= (offset or 0))
+        first = min((offset or 0) - begins, len(section.text))
     text = _cut(section.text, first)
     spans = [(found.start, found.end) for found in highlight(text)]
     return Excerpt(text=text, heading=section.heading, highlights=spans)

@@ -7,10 +7,13 @@ from decisis.plugin import Candidate, Highlight
 from decisis_plugins.semantic_search.embedding import Embedder
 from decisis_plugins.semantic_search.vectors import Comparison, Nearness, Vectors
 from decisis_plugins.tantivy_search import index
+from decisis_plugins.word_search.query import SHORT_QUERY
 from decisis_plugins.word_search.search import WordSearch
 
-MEANING = 4.0
-"""What a cosine of 1 more adds to the score by words."""
+MEANING, LONG_MEANING = 4.0, 1.5
+"""The weight of the cosine beside the score by words, which is lower for a long query."""
+LONG_DRIFT = 0.15
+"""How much higher a long query's cosines are, with related and unrelated texts alike."""
 UNRELATED = 0.25
 """The cosine that any two texts may reach. Only what lies above it counts."""
 RELATED, SURELY_RELATED = 0.33, 0.5
@@ -21,7 +24,7 @@ CLOSE_BY_MEANING = 0.62
 """The cosine at which a hit is close whatever its words."""
 WORDS_IN_MATTER, SAME_MATTER = 0.12, 0.45
 """Likewise for the same matter, from the cosine with the decision's question."""
-_FAR = Nearness(0, 0, 0, None)
+_FAR = Nearness(0, 0, None)
 
 
 class Snapshot(NamedTuple):
@@ -41,6 +44,8 @@ class FusedSearch:
         typed = [word.token.word for word in words.query.in_order if word.token.word.isalpha()]
         is_plain = 2 * sum(map(embedder.knows, typed)) > len(typed)
         self._enough = RELATED if is_plain else SURELY_RELATED
+        is_long = len(words.query.words) > SHORT_QUERY
+        self._weight, self._drift = (LONG_MEANING, LONG_DRIFT) if is_long else (MEANING, 0)
         query = embedder.embed(words.query.respelt(text))
         self._scopes = [Comparison(scope, query) for scope in scopes if typed and len(scope)]
         self._near: dict[str, Nearness] = {}
@@ -53,15 +58,15 @@ class FusedSearch:
         if others := by_words.keys() - near.keys():
             near |= self._nearest(len(others), others)
         self._near |= near
-        fused, related = [], {id_ for id_ in near if near[id_].best >= self._enough}
+        fused, related = [], {id_ for id_ in near if self._cosine(id_) >= self._enough}
         for id_ in by_words.keys() | related:
             found = by_words.get(id_) or Candidate(id_, 0.0)
-            meaning = MEANING * max(near.get(id_, _FAR).best - UNRELATED, 0)
+            meaning = self._weight * max(self._cosine(id_) - UNRELATED, 0)
             fused.append(found._replace(score=found.score + meaning, meaning=meaning))
         return sorted(fused, key=Candidate.order)[:limit]
 
     def coverage(self, decision_id: str) -> float:
-        cosine = self._near.get(decision_id, _FAR).best
+        cosine = self._cosine(decision_id)
         together = (self._words.coverage(decision_id) + COSINE_IN_COVERAGE * cosine) / CLOSE
         return max(together, cosine / CLOSE_BY_MEANING)
 
@@ -74,6 +79,9 @@ class FusedSearch:
 
     def best_passage(self, decision_id: str) -> int | None:
         return self._near.get(decision_id, _FAR).offset
+
+    def _cosine(self, decision_id: str) -> float:
+        return self._near.get(decision_id, _FAR).best - self._drift
 
     def _nearest(self, limit: int, among: Collection[str] | None) -> dict[str, Nearness]:
         found = [pair for scope in self._scopes for pair in scope.nearest(limit, among).items()]

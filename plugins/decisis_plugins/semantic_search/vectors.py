@@ -29,8 +29,6 @@ class Nearness(NamedTuple):
 
     best: float
     question: float
-    opening: float
-    """That of its first passage, which holds its reason."""
     offset: int | None
     """Where its best passage starts."""
 
@@ -101,7 +99,7 @@ class Comparison:
         cosines = self._cosines[start:end].tolist()
         question, *passages = cosines
         offset = int(table["offset"][start + 1 + np.argmax(passages)]) if passages else None
-        nearness = Nearness(max(cosines), question, cosines[:2][-1], offset)
+        nearness = Nearness(max(cosines), question, offset)
         return table["id"][start].decode(), nearness
 
 

@@ -32,7 +32,8 @@ NAMES = {
 """From wordfreq's code for a language to tantivy's name for it."""
 
 SAMPLE_CHARACTERS = 600
-MOSTLY_ENGLISH = 0.8
+PLAINLY_ENGLISH, MOSTLY_ENGLISH = 4, 0.8
+"""A text is English with so many of its stop words, or with this share of its common words."""
 COMMON = 3.7
 """Languages are told apart by their words that are at least this common: about 10,000 each."""
 STOP_WORD = 6.3
@@ -45,13 +46,17 @@ _ENGLISH_STOP_WORDS = frozenset(
     they this those to too very was we were what when where which while who why will with would you
     your""".split()  # noqa: SIM905
 )
+_ONLY_ENGLISH = {word for word in _ENGLISH_STOP_WORDS if len(word) > 2} - {"also", "was", "will"}
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0b82-\u0bcd]){2,}")  # with Tamil's vowel signs
 _ARABIC_MARKS = re.compile("[\u064b-\u065f\u0670\u0640]")
 
 
 def detect(text: str, among: Iterable[str] = NAMES, default: str = ENGLISH) -> str:
     """Return the language whose common words the text uses most; if in doubt, `default`."""
-    words = set(_WORD.findall(_ARABIC_MARKS.sub("", text[:SAMPLE_CHARACTERS].casefold())))
+    sample = text[:SAMPLE_CHARACTERS].casefold()
+    if default == ENGLISH and len(_ONLY_ENGLISH.intersection(sample.split())) >= PLAINLY_ENGLISH:
+        return ENGLISH
+    words = set(_WORD.findall(_ARABIC_MARKS.sub("", sample)))
     english = words_down_to(RARE, ENGLISH)
     if default == ENGLISH and len(english.keys() & words) >= MOSTLY_ENGLISH * len(words):
         return ENGLISH  # without reading the other lists

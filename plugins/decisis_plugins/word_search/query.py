@@ -112,7 +112,7 @@ class Query:
             if len(spelt[0]) >= 10:
                 yield abbreviations.numeronym(spelt[0])
             return
-        if len(spelt) == 2 and min(map(len, spelt)) > 1:
+        if len(spelt) == 2 and self._corpus.frequency(VOCABULARY, "".join(spelt)):
             yield "".join(spelt)
         defined = abbreviations.term(abbreviations.DEFINED, spelt)
         if self._corpus.frequency(VOCABULARY, defined):

@@ -8,8 +8,8 @@ faults, so the same decisions give the same answer, however their index came to 
 from collections.abc import Collection, Sequence
 
 from decisis.plugin import Candidate, Highlight, TextQuery
-from decisis_plugins.word_search import terms
 from decisis_plugins.word_search.corpus import QUESTION, WORDS, Analysed, Corpus, Weights
+from decisis_plugins.word_search.highlighting import Highlighter
 from decisis_plugins.word_search.judging import Judge
 from decisis_plugins.word_search.query import Query, Word
 from decisis_plugins.word_search.scoring import Occurrences, Scorer
@@ -27,6 +27,7 @@ class WordSearch:
         self.query = Query(corpus, asked)
         self._scorer = Scorer(corpus, self.query)
         self._judge = Judge(corpus, self.query)
+        self._highlighter = Highlighter(self._scorer)
         self._found: dict[str, Occurrences] = {}
         self.unknown, self.corrections = self._judge.unknown, self.query.corrections
 
@@ -43,21 +44,7 @@ class WordSearch:
         return self._judge.same_matter(self._found[decision_id])
 
     def highlights(self, decision_id: str, text: str) -> Sequence[Highlight]:
-        scorer, found = self._scorer, list[Highlight]()
-        places = list(terms.places(text, self._found[decision_id].decision.language))
-        for at, (start, end, term) in enumerate(places):
-            matched = scorer.by_term.get(term)
-            for phrase, words in scorer.by_phrase.items():
-                run = places[at : at + phrase.count(" ") - 1]
-                if phrase.startswith(f" {term} ") and phrase.split() == [p[2] for p in run]:
-                    matched, end = words, run[-1][1]
-            if matched:
-                word = matched[0][0]
-                if found and start < found[-1].end:  # the parts of one word, or overlapping pairs
-                    found[-1] = found[-1]._replace(end=max(end, found[-1].end))
-                else:
-                    found.append(Highlight(start, end, word.token.word, scorer.weights[word]))
-        return found
+        return self._highlighter.find(text, self._found[decision_id].decision.language)
 
     def best_passage(self, decision_id: str) -> int | None:
         return None

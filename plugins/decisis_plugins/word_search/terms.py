@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import repeat
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -18,11 +19,13 @@ _OPTIONAL = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0610-\u061a\u0640\u064b-\u06
 # Those, accents and Indic vowel signs are parts of words, though \w leaves them out.
 _LETTERS = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff{_OPTIONAL}])+"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([A-Za-z]#(?!\w)|{_LETTERS}(?:['’]{_LETTERS})*(?:\+\+)?)")
+_ASCII_WORD = re.compile(r"[A-Za-z]#(?!\w)|\w+(?:'\w+)*(?:\+\+)?", re.ASCII)  # the same, faster
 # Where snake_case, camelCase, HTTPServer and l'index come apart. The plural in "APIs" stays on.
 _SEAM = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|'(?=\w{3})")
 _SILENT = re.compile(f"[{_OPTIONAL}_\u0307]|'s$|'")  # U+0307 is the dot of Turkish İ
 _ACCENTS = re.compile("[\u0300-\u036f]")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
+
 
 
 class Token(NamedTuple):
@@ -63,45 +66,41 @@ def stems(word: str, language: str) -> tuple[str, ...]:
 
 def of_text(text: str, language: str) -> tuple[str, str]:
     """Return the terms of `text` in order, and its words of letters; each joined by spaces."""
-    analysed = [_of_chunk(chunk, language) for chunk in text.split()]
+    chunks = text.split()
+    is_usual = max(map(len, chunks), default=0) <= LONGEST_WORD
+    analysed = list(map(_of_short_chunk if is_usual else of_chunk, chunks, repeat(language)))
     terms, words = zip(*analysed, strict=True) if analysed else ((), ())
     return " ".join(filter(None, terms)), " ".join(filter(None, words))
 
 
-def places(text: str, language: str) -> Iterator[tuple[int, int, str]]:
-    """Yield where each term of `text` starts and ends, and the term."""
-    for found in _WORD.finditer(text):
-        start, end = found.span()
-        if found[1]:
-            yield from (
-                (at, at + width, normalize("NFD", text[at : at + width]))
-                for at in range(start, end)
-                for width in (2, 1)
-                if at + width <= end
-            )
-        else:
-            yield from ((start, end, term) for term in _of_chunk(found[0], language)[0].split())
-
-
 def fingerprint(question: str) -> str:
     """Return one term for a whole question, whatever its letter case, accents and punctuation."""
-    words = "".join(match[0] for match in _WORD.finditer(normalize("NFKC", question)))
+    words = "".join([match[0] for match in words_in(normalize("NFKC", question))])
     spelling = _ACCENTS.sub("", normalize("NFD", words.casefold())) or question.strip()
     plain = _SILENT.sub("", spelling.replace("’", "'"))
     return "=" + blake2b(plain.encode(), digest_size=8).hexdigest()
+
+
+def words_in(text: str) -> Iterator[re.Match[str]]:
+    """Yield each word, or run of unspaced script, with its place."""
+    return (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
 
 
 def _folded(typed: str) -> str:
     return _SILENT.sub("", typed.casefold())[:LONGEST_WORD]
 
 
-def _of_chunk(chunk: str, language: str) -> tuple[str, str]:
+def of_chunk(chunk: str, language: str) -> tuple[str, str]:
+    """Do as `of_text` does, for text without spaces."""
     analyse = _of_short_chunk if len(chunk) <= LONGEST_WORD else _of_short_chunk.__wrapped__
     return analyse(chunk, language)
 
 
 @lru_cache(maxsize=1 << 16)
 def _of_short_chunk(chunk: str, language: str) -> tuple[str, str]:
-    words = [token.word for token in tokens(chunk, language, lone_characters=True)]
+    if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():  # most chunks, and quickly
+        words = [] if languages.stop_words(language)(chunk.lower()) else [chunk.lower()]
+    else:
+        words = [token.word for token in tokens(chunk, language, lone_characters=True)]
     spelt = (word for word in words if len(word) > 2 and word.isalpha())
     return " ".join(term for word in words for term in stems(word, language)), " ".join(spelt)

@@ -18,13 +18,13 @@ def show_page(page: HitPage, *, all_loose: bool, is_first: bool) -> None:
     """Print the close hits in full and a few loose ones apart; say first if none is close."""
     close = [hit for hit in page.items if hit.match == "close"]
     loose = [hit for hit in page.items if hit.match != "close"]
-    unknown = f"none mentions {' or '.join(page.unknown)}" if page.unknown else ""
+    unknown = f"mentions {' or '.join(page.unknown)}" if page.unknown else ""
     if not page.items:
-        say_empty("; ".join(filter(None, ("No precedent", unknown))), _RECORD)
+        say_empty("No precedent", f"No decision {unknown}. {_RECORD}" if unknown else _RECORD)
     elif not close and is_first:
-        say("; ".join(filter(None, ("No decision covers this", unknown))) + ".", bold=True)
+        say(f"No decision covers this{unknown and f'; none {unknown}'}.", bold=True)
     elif unknown:
-        say(f"No decision mentions {' or '.join(page.unknown)}.", dim=True)
+        say(f"No decision {unknown}.", dim=True)
     if page.corrections:
         say("; ".join(f"Read {a} as {b}" for a, b in page.corrections.items()) + ".", dim=True)
     if close and (unknown or page.corrections):
