@@ -1,6 +1,24 @@
 """Tools for coding agents over MCP, their set-up, and the review of what they propose."""
 
+from typing import TYPE_CHECKING
+
 from decisis.plugin import Command, hookimpl
+
+if TYPE_CHECKING:
+    from decisis.plugin import Route
+
+
+@hookimpl
+def register_routes() -> "list[Route]":
+    from decisis.plugin import Route  # here, since `decisis --help` imports this module
+    from decisis_plugins.agents.mcp import AGENT
+
+    def handlers() -> list[object]:
+        from decisis_plugins.agents.mcp.endpoint import mcp
+
+        return [mcp]
+
+    return [Route("mcp", handlers, at_root=True, agent=AGENT)]
 
 
 @hookimpl

@@ -5,7 +5,7 @@ from litestar import Litestar
 from decisis.client.service import Service
 from decisis.interfaces.http import api, openapi, plugin_routes, problems
 from decisis.interfaces.http.methods import with_head_and_options
-from decisis.interfaces.server import health, mcp_endpoint
+from decisis.interfaces.server import health
 from decisis.interfaces.server.cors import cors_config
 from decisis.interfaces.web import site
 from decisis.model import limits
@@ -18,7 +18,6 @@ def create_app(service: Service) -> Litestar:
         *(route.router for route in mounted),
         *health.handlers(service),
         openapi.handler(service, mounted),
-        mcp_endpoint.handler(service),
         *site.handlers(service),
     ]
     return Litestar(

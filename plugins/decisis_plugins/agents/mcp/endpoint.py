@@ -1,35 +1,37 @@
-"""`/mcp`: the same tokens as the API, each checked afresh, and always as an agent.
+"""`/mcp`: the tools over streamable HTTP, with the same tokens as the API."""
 
-A web page cannot borrow a visitor's access, since no cookie counts here and a token is required.
-"""
-
-from dataclasses import replace
+import os
 from importlib import import_module
 from typing import Any
 
 from anyio import to_thread
-from litestar import Request, asgi
-from litestar.handlers import ASGIRouteHandler
-from litestar.types import Receive, Scope, Send
+from litestar import Request, route
+from litestar.di import NamedDependency
+from litestar.types import ASGIApp, Receive, Scope, Send
 
-from decisis.client.service import Service
-from decisis.interfaces.http.authentication import caller_of
-from decisis.model import tokens
-from decisis.model.errors import Unauthorized
+from decisis import Forbidden, Ledger
 
 
-def handler(service: Service) -> ASGIRouteHandler:
-    @asgi("/mcp", copy_scope=True)
-    async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request[Any, Any, Any](scope)
-        if not (authorization := request.headers.get("Authorization", "").split()):
-            raise Unauthorized("this needs a token: send 'Authorization: Bearer TOKEN'")
-        scope["path_params"] = {"org": tokens.org_of(authorization[-1])}  # the path names none
-        caller = caller_of(request)
-        ledger = service.ledger(replace(caller, agent=caller.agent or "mcp"))
-        await to_thread.run_sync(ledger.me)  # a bad token is a 401, before any protocol
-        # In a thread, so that the other requests do not wait for the SDK to be imported.
-        server = await to_thread.run_sync(import_module, "decisis_plugins.agents.mcp.server")
+@route("/", http_method=["GET", "POST", "DELETE"], include_in_schema=False)
+async def mcp(request: Request[Any, Any, Any], ledger: NamedDependency[Ledger]) -> ASGIApp:
+    """Answer one MCP request."""
+    _check_origin(request)
+    # The SDK is slow to import, so a thread does it and other requests do not wait.
+    server = await to_thread.run_sync(import_module, f"{__package__}.server")
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         await server.over_http(ledger, scope, receive, send)
 
-    return mcp
+    return respond
+
+
+def _check_origin(request: Request[Any, Any, Any]) -> None:
+    """Refuse other sites' pages, as the protocol requires. Only browsers send an `Origin`."""
+    if (origin := request.headers.get("Origin")) is None:
+        return
+    host = request.headers.get("Host", "")
+    listed = os.environ.get("DECISIS_CORS_ORIGINS", "").replace(",", " ").split()
+    # Behind a proxy that ends TLS, the server cannot tell which scheme the page has.
+    allowed = {name.lower().rstrip("/") for name in (f"http://{host}", f"https://{host}", *listed)}
+    if allowed.isdisjoint([origin.lower(), "*"]):
+        raise Forbidden("this origin may not call /mcp; list it in DECISIS_CORS_ORIGINS")

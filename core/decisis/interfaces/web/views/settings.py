@@ -9,6 +9,7 @@ from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, Req
 from decisis.ledger.plugins.configuration import json_schema
 from decisis.model.errors import Forbidden, Invalid, NotFound
 from decisis.model.orgs import OrgSettings
+from decisis.model.schemas import Schema
 
 SECTIONS = ("tokens", "members", "teams", "org", "plugins")
 ROLES = ("member", "reader", "admin")
@@ -70,7 +71,7 @@ def _contents(visit: RequestContext, section: str) -> dict[str, Any]:
 
 
 def _form(
-    visit: RequestContext, plugin: str | None, schema: forms.Schema | None, values: dict[str, Any]
+    visit: RequestContext, plugin: str | None, schema: Schema | None, values: dict[str, Any]
 ) -> dict[str, Any]:
     """A form's controls, with the stored values or else with what was just refused."""
     controls = forms.controls(schema or {})
