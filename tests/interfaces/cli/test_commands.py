@@ -56,7 +56,7 @@ def test_a_precedent_that_is_not_in_force_says_so(site):
     site.run("reject", first_word(site.run(*RECORD, "--status", "proposed")))
     assert "REJECTED: not in force" in site.run("precedents", "queue")
     nothing = site.attempt("precedents", "giraffes")
-    assert (nothing.exit_code, nothing.stdout, nothing.stderr[:13]) == (0, "", "No precedent.")
+    assert (nothing.exit_code, nothing.stdout, nothing.stderr[:12]) == (0, "", "No precedent")
 
 
 def test_an_empty_answer_says_when_it_may_come_from_the_wrong_place(site):

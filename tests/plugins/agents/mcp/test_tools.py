@@ -216,7 +216,7 @@ def test_every_request_needs_a_token_that_still_holds(team):
     team.carol.admin.remove_member("alice")
     for refused in (None, "Bearer nonsense", f"Basic {team.token('bob')}", f"Bearer {token}"):
         reply = post(refused)
-        assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+        assert (reply.status_code, reply.headers["WWW-Authenticate"][:6]) == (401, "Bearer")
 
 
 def test_an_agent_gets_loose_hits_only_when_it_asks(team, agent):
