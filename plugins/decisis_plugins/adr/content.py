@@ -38,8 +38,12 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
         return
     for piece in block.split(labelled):
         if end := _label_end(piece):
-            yield Block("heading", piece.text[:end].rstrip(" :："), 2)
+            label = piece.text[:end].rstrip(" :：")
+            yield Block("heading", label, 2)
             piece = replace(piece.part(end), kind="text", level=0)
+            if words.means(label, "options") and "\n" not in piece.text:
+                yield from (Block("item", name, 1) for name in parsing.split_list(piece.text))
+                continue
         if piece.text:
             yield piece
 

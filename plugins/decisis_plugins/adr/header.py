@@ -21,7 +21,7 @@ _NOTICE_SUBJECT = re.compile(
     rf"(?:\W|{words.pattern('callout', 'deprecated')})*"
     rf"(?:(?!it ){words.pattern('this')}(?:\W|{words.pattern('filler')})*)?"
 )
-_RECORD_ID = re.compile(r"\badr[ #_-]{0,2}(?:[a-z]+-)?\d|(?<![\d.])0\d\d")
+_RECORD_ID = re.compile(r"\badr[ #_-]{0,2}(?:[a-z]+-)?\d|(?<![\d.])0\d\d|^\W*(?:#|[a-z]+-?)\d+\W*$")
 
 
 class Field(NamedTuple):
@@ -44,6 +44,11 @@ class Header:
     def named(self, *meanings: str) -> list[Field]:
         """Return the filled fields with such a label, in the order of `meanings`."""
         return _named(self.fields, *meanings)
+
+    def inherit(self, fields: list[Field]) -> None:
+        """Add each field whose label the header lacks."""
+        for found in fields:
+            self.fields += [] if self.named(found.label) else [found]
 
     def blocks(self) -> set[Block]:
         """Return the blocks of the text that belong to the header and not to the content."""
@@ -96,7 +101,7 @@ def read(front_matter: dict[str, Any], top: list[Block], parts: list[Section]) -
     fields += _missing(fields, [*_labelled(footer), *_unlabelled(footer)])
 
     first = [Field(head.text, under[0], []) for head, under in parts[:1] if len(under) == 1]
-    is_foreign = not any(words.means(part.heading.text, *_SECTIONS) for part in parts)
+    is_foreign = not any(words.is_english(part.heading.text, *_SECTIONS) for part in parts)
     candidates = [*(fields if is_foreign and parts else labelled), *first]
     blocks = [*top, *(block for part in parts for block in part.opening)]
     in_fields = Header(fields).blocks()
@@ -136,8 +141,13 @@ def _missing(fields: list[Field], more: list[Field]) -> list[Field]:
 
 
 def _may_be_status(found: Field) -> bool:
-    known = (*_LABELS, *_RELATIONS, *_SECTIONS, "id", "paths", "references", "notes", "other_label")
-    if words.find(found.label, *known) or len(found.label.split()) > 2 or found.value.links:
+    known = ("deciders", "authors", "tags", "title", "date", "decided", "id", "paths", "references")
+    others = (*_RELATIONS, *_SECTIONS, "notes", "other_label")
+    if (
+        words.find(found.label, *known, *others)
+        or len(found.label.split()) > 2
+        or found.value.links
+    ):
         return False
     value = found.value.flat.rstrip(".")
     is_name = len(value.split()) > 1 and value.istitle()
@@ -162,8 +172,9 @@ def _footer(top: list[Block], parts: list[Section]) -> list[Block]:
     last = parts[-1].blocks if parts else top[3:]
     if ruled := [at for at, block in enumerate(last) if block.after_rule]:
         return last[ruled[-1] :][:10]
-    if parts and (parts[-1].heading.level > parts[0].heading.level):
-        return []  # a "Status:" there is about an option or a task
+    around = (part.heading.text for part in parts if last and part.blocks[-1:] == last[-1:])
+    if any(words.find(heading, "options", "option") for heading in around):
+        return []  # a "Status:" there is about an option
 
     def is_labelled(block: Block) -> bool:
         found = [*_labelled([block]), *_unlabelled([block])] if block.kind == "text" else []
@@ -174,7 +185,12 @@ def _footer(top: list[Block], parts: list[Section]) -> list[Block]:
 
 def _section(heading: Block, blocks: list[Block]) -> Iterator[Field]:
     """Each block is a value of the heading's label, apart from lines with a label of their own."""
+    verb = None  # as in "Superseded by:", above a list
     for block in blocks:
+        if verb and block.kind == "item":
+            yield Field(heading.text, joined([verb, block], " "), [verb, block])
+            continue
+        verb = block if block.text.endswith(":") and words.means(block.text, *_RELATIONS) else None
         own = [found for found in _labelled([block]) if words.means(found.label, *_LABELS)]
         yield from own
         if not own or block.kind == "row":
@@ -200,7 +216,7 @@ def _labelled(blocks: list[Block]) -> Iterator[Field]:
                         yield Field(lines[0].text, value, [block] if lines[1:] else [block, value])
             for line in lines:
                 yield from _line(line, [block])
-            if any(_line(lines[0], [])):
+            if _named(list(_line(lines[0], [])), *_LABELS):
                 yield from (Field("status", n, [block]) for n in lines[1:] if _is_bare_notice(n))
 
 
@@ -230,8 +246,8 @@ def _unlabelled(blocks: list[Block]) -> Iterator[Field]:
         for line in block.lines() if block.kind != "verbatim" and len(block.text) < 120 else ():
             date = dates.find(line.text)
             before = line.text[: date.start] if date else line.text
-            status = words.opens(before, *STATUSES)
-            if status and words.only(before[status.end() :], "before_date"):
+            neutral = ("before_date", "callout", "this", "filler")
+            if words.find(before, *STATUSES) and words.only(before, *STATUSES, *neutral):
                 yield Field("status", line, [block])
             elif date and date.written == line.text.strip("()"):
                 yield Field("date", line, [block])

@@ -8,6 +8,7 @@ from decisis_plugins.adr.markup.blocks import Block, sections
 from decisis_plugins.adr.record import Record
 from decisis_plugins.adr.references import Directory
 
+NO_SIGNS = "it has no number, status, date or decision"
 _TEMPLATE_FILLER = re.compile(
     r"m?adr|short|long|full|minimal|bare|decision|record|new|md|[xnymd\d]+"
 )
@@ -22,13 +23,13 @@ def why_not_a_record(record: Record, blocks: list[Block]) -> str | None:
         return "it is a template"
     if page.is_index():
         return "it is an index"
-    if naming.is_folder_page(page.path) and not page.has_own_folder():
-        return "it is an index, or a guide to the folder"
+    if naming.is_folder_page(page.path):
+        return None if page.has_own_folder() else "it is an index, or a guide to the folder"
     if page.number or page.has_status or page.decides or record.header.named("status"):
         return None
     if page.is_dated and len(page.parts) > 1:
         return None
-    return "it has no number, status, date or decision"
+    return NO_SIGNS
 
 
 def is_named_template(path: PurePosixPath) -> bool:
@@ -38,9 +39,18 @@ def is_named_template(path: PurePosixPath) -> bool:
     return bool(words.find(name, "template")) and len(others) <= 1
 
 
+def _is_template_title(title: str) -> bool:
+    """True of "Template for new records" and "ADR template", and not of "Use a mail template"."""
+    return bool((words.find if len(title.split()) < 4 else words.opens)(title, "template"))
+
+
 def links_to_a_page(block: Block) -> bool:
     targets = (link.target.partition("#")[0] for link in block.links)
     return block.text.startswith("toctree") or any(to and ":" not in to for to in targets)
+
+
+def is_only_a_link(block: Block) -> bool:
+    return links_to_a_page(block) and not words.squeezed(block.unlinked())
 
 
 class _Page:
@@ -54,15 +64,14 @@ class _Page:
         self.number = own.number if own else None
         self.has_status = bool(standing.stated and (standing.written or standing.claims))
         self.is_dated = bool(dating.stated_date(record, standing.date, {})[0])
-        self.decides = bool(content.titled(self.parts, "decision")) or bool(
-            record.fields["options"]
-        )
+        self.decides = bool(content.titled(self.parts, "decision") or record.fields["options"])
         self._is_menu = standing.is_menu
         self._has_real_number = bool(self.number and not _SPARE_NUMBER.fullmatch(self.number))
 
     def has_own_folder(self) -> bool:
         has_sections = content.titled(self.parts, "context", "consequences", "rationale")
-        is_record = self.has_status or (self.decides and (self.is_dated or has_sections))
+        decides = self.decides or content.titled(self.parts, "suggestion")
+        is_record = self.has_status or (decides and (self.is_dated or has_sections))
         return bool(self.path.parent.name and (self.number or is_record))
 
     def is_index(self) -> bool:
@@ -79,9 +88,8 @@ class _Page:
             return not naming.is_folder_page(self.path) or bool(links)
         is_listing = sum(block.kind in ("item", "row") for block in links) > 1
         could_be_record = self._has_real_number or self.has_status or decisions
-        return 2 * len(links) >= len(self._prose) > 0 and (
-            (is_listing and not own) or not could_be_record
-        )
+        is_mostly_links = 2 * len(links) >= len(self._prose) > 0
+        return is_mostly_links and ((is_listing and not own) or not could_be_record)
 
     def is_template(self) -> bool:
         """A name may say "template" because templates are the subject, so the content counts."""
@@ -95,11 +103,10 @@ class _Page:
             return True
         if filled_in and is_titled:
             return False
-        says_so = named_so or bool(words.find(self._record.name.title, "template"))
+        says_so = named_so or _is_template_title(self._record.name.title)
         has_spare_number = bool(self.number) and not self._has_real_number
-        if (
-            self._is_menu and not self.is_dated and (says_so or has_spare_number or not is_titled)
-        ) or (has_spare_number and says_so and not self.is_dated):
+        signs = [self._is_menu, says_so, has_spare_number, not is_titled]
+        if sum(signs) > 1 and (self._is_menu or says_so) and not self.is_dated:
             return True
         prose = [b.text for b in self._prose if b.kind in ("text", "item") and not b.links]
         unwritten = 2 * sum(map(naming.is_placeholder, prose)) >= len(prose) > 0

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from decisis.plugin import Failed, Skipped
-from decisis_plugins.adr import content, exported, logs, non_records, record
+from decisis_plugins.adr import content, exported, non_records, record
+from decisis_plugins.adr.logs import splitting
 from decisis_plugins.adr.markup import asciidoc, markdown, rst
 from decisis_plugins.adr.markup.blocks import Document
 from decisis_plugins.adr.record import Record
@@ -36,8 +37,8 @@ def read_records(text: str, path: PurePosixPath) -> list[Record | Skipped | Fail
     document = PARSERS[path.suffix.lower()](unicodedata.normalize("NFC", text).replace("\xa0", " "))
     if exported.is_export(document):
         return [exported.read(document, text, path)]
-    if entries := logs.entries(document, path):
-        return entries
+    if entries := splitting.entries(document, path):
+        return [*entries]
     if sum(block.kind == "heading" for block in document.blocks) <= 1:
         document = document._replace(blocks=content.with_labels_as_headings(document.blocks))
     found = record.from_document(document, path)

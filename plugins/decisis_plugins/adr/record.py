@@ -10,7 +10,9 @@ from decisis_plugins.adr.header import Field, Header
 from decisis_plugins.adr.markup.blocks import Block, Document, before_heading, render, sections
 from decisis_plugins.adr.references import RecordName
 
-_STATUS_IN_TITLE = re.compile(r"^[\[(]([^\[\]()]{1,20})[\])]:? +| +[\[(]([^\[\]()]{1,20})[\])]$")
+_STATUS_IN_TITLE = re.compile(
+    r"^[\[(]([^\[\]()]{1,30})[\])]:? +| +[\[(]([^\[\]()]{1,30})[\])]$| (?i:status): (.{1,30})$"
+)
 _OVERFLOW = f"only {content.LONGEST_TEXT:,} characters are searchable; the rest is kept in `inputs`"
 
 
@@ -117,11 +119,11 @@ def _folder_status(path: PurePosixPath) -> str | None:
 def _without_status(question: str, found: Header) -> str:
     """Move a status such as "[Rejected]" from the title to a header that has none."""
     mark = _STATUS_IN_TITLE.search(question)
-    if not mark or found.named("status") or not words.opens(mark[0], *words.STATUSES):
+    status = mark[mark.lastindex or 0] if mark else ""
+    is_status = words.means(status, *words.STATUSES) or words.opens(status, *words.VERBS)
+    if not (mark and is_status) or found.named("status"):
         return question
-    if not (words.means(mark[1] or mark[2], *words.STATUSES) or words.opens(mark[0], *words.VERBS)):
-        return question
-    found.fields.append(Field("status", Block("text", mark[1] or mark[2]), []))
+    found.fields.append(Field("status", Block("text", status), []))
     return question.replace(mark[0], "", 1)
 
 

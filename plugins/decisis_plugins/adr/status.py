@@ -67,6 +67,8 @@ def read(
             # Outside the status, "Superseded by: ask Ana" names no record, and retires nothing.
             standing.claims.append(claim if claim.others else claim._replace(doubt="unclear"))
 
+    if "~~" in text and not (events or standing.claims):  # "~~Accepted~~ → ADR 9"
+        standing.claims += _pointers(in_status[:1])
     retiring = [claim for claim in standing.claims if claim.replaced and not claim.doubt]
     if not any(event.status == "rejected" for event in events):  # what never held is not replaced
         events += [_Event("superseded", next(iter(c.sentence.dates), None)) for c in retiring]
@@ -74,18 +76,24 @@ def read(
     if standing.stated != "superseded":
         standing.claims = [claim for claim in standing.claims if claim not in retiring]
     elif not any(claim.others for claim in retiring):  # "Superseded. See ADR 9"
-        pointers = filter(supersession.is_pointer, in_status)
-        standing.claims += [Claim(True, s.references[:1], None, s) for s in pointers]
+        standing.claims += _pointers(in_status)
 
     dated = sorted((event for event in events if event.date), key=_moment)
     standing.date = next((e.date for e in dated if e.status == "accepted"), None) or next(
         (e.date for e in dated if e.status not in ("superseded", "deprecated")), None
     )
     _apply_folder(standing, header.folder_status)
+    if not events and standing.stated == "accepted" and words.find(text, "deprecated"):
+        standing.warnings.append(f"{text[:80]!r} is not a plain statement, so it stays in force")
     if standing.written and not standing.stated:
         unknown = standing.written[:80]
         standing.warnings.append(f"the status {unknown!r} is unknown, and was read as proposed")
     return standing
+
+
+def _pointers(in_status: list[Sentence]) -> list[Claim]:
+    """Return, as claims to be replaced, the sentences that only point at another record."""
+    return [Claim(True, s.references[:1], None, s) for s in in_status if supersession.is_pointer(s)]
 
 
 def _apply_folder(standing: Standing, folder: str | None) -> None:
@@ -107,10 +115,13 @@ def _events(sentence: Sentence, *, lenient: bool) -> Iterator[_Event]:
     verb = words.find(text, *words.VERBS)
     text = text[: verb.start()] if verb else text
     found = words.find_all(text, *STATUSES)
-    if found and (OTHER in text or not words.only(text, *STATUSES, "filler", "this")):
+    if found and (OTHER in text or not words.only(text, *STATUSES, "filler", "this", "callout")):
         # "Deprecated: nobody uses it" states a status, and "Rejected options follow" does not.
         up_to_remark = re.split(r":\s|\(| - ", text[found[0].end() :])[0]
-        stands_alone = sentence.is_first and words.only(up_to_remark, "filler")
+        is_bare = words.only(up_to_remark, "filler") or bool(
+            words.opens(up_to_remark, "explanation")
+        )
+        stands_alone = sentence.is_first and is_bare
         is_stated = (lenient or stands_alone) and _is_asserted(found[0], lenient=lenient)
         found = found[:1] if is_stated else []
     for at, word in enumerate(found):
@@ -122,7 +133,9 @@ def _events(sentence: Sentence, *, lenient: bool) -> Iterator[_Event]:
 def _is_asserted(status: re.Match[str], *, lenient: bool) -> bool:
     """False of "not accepted yet", "will be deprecated" and "ADR 3 was rejected"."""
     before, after = status.string[: status.start()], status.string[status.end() :]
-    if OTHER in before or words.find(before, "not", "conditional"):
+    if (OTHER in before and not words.opens(before, "by")) or words.find(
+        before, "not", "conditional"
+    ):
         return False
     if words.means(status[0], "deprecated", "rejected") and _is_narrowed(before, after):
         return False

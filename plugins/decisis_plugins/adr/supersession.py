@@ -148,6 +148,12 @@ class _Clause:
 def _names_a_part(lead: str, others: list[Reference], tail: str) -> bool:
     """True of "the cash rule in ADR 1", "ADR 1's cash rule" and a link to one of its sections."""
     runs_on = re.match(r"\s*'?\w", tail) and not words.opens(tail, "explanation", "and", "filler")
+    if aside := re.match(r"\s*\(([^()]*[^\W\d][^()]*)\)", tail):  # a part, unless it is the title
+        titles = " ".join(other.record.title for other in others if other.record)
+        said = words.terms(aside[1])
+        is_remark = words.opens(aside[1], "explanation") or OTHER in aside[1]
+        if 2 * len(said & words.terms(titles)) < len(said) and not is_remark:
+            return True
     return bool(runs_on) or not (
         words.only(lead, "filler", "earlier") and all(o.whole for o in others)
     )

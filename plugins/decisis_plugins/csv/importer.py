@@ -15,7 +15,8 @@ from charset_normalizer import from_bytes
 
 import decisis
 from decisis.plugin import Failed, Found, Skipped, Source
-from decisis_plugins.adr import entry_keys, identity, rows, words
+from decisis_plugins.adr import identity, words
+from decisis_plugins.adr.logs import keys, rows
 from decisis_plugins.adr.markup.blocks import Block
 from decisis_plugins.adr.record import Record
 from decisis_plugins.adr.resolving import resolve
@@ -40,6 +41,7 @@ def read(source: Source, options: Options) -> Iterator[Found | Skipped | Failed]
     text, warnings = _text(source, options.encoding)
     header = _find_header(text, _given_columns(options.column))
     path = PurePosixPath("stdin" if str(source.path) == "-" else source.path.name)
+    table = rows.Table(header.headings, header.columns, path)
     records: list[Record] = []
     for number, row in islice(_rows(text, header.separator), header.row, None):
         origin = f"{path}, row {number}"
@@ -49,9 +51,7 @@ def read(source: Source, options: Options) -> Iterator[Found | Skipped | Failed]
             yield Failed(
                 origin, f"it has more cells than the header: quote any {header.separator!r}"
             )
-        elif record := rows.read(
-            _blocks(row, header), header.headings, header.columns, path, origin
-        ):
+        elif record := table.read(_blocks(row, header), origin):
             records.append(record)
         else:
             yield Skipped(origin, "it has no question or decision")
@@ -61,9 +61,11 @@ def read(source: Source, options: Options) -> Iterator[Found | Skipped | Failed]
     unknown = [repr(h) for at, h in enumerate(header.headings) if h and at not in header.columns]
     if unknown:
         listed = ", ".join(unknown)[:300]
-        warnings.append(f"{listed}: kept in metadata, which is not searched; see --column")
+        warnings.append(
+            f"unknown columns are kept in the body or the metadata: {listed}; see --column"
+        )
     records[0].warnings += warnings
-    entry_keys.make_unique(records)
+    keys.make_unique(records)
     yield from resolve(records, source, identity.match(records, source))
 
 
@@ -138,7 +140,7 @@ def _find_header(text: str, given: list[tuple[str, str]]) -> _Header:
     for _, name in given:
         if (words.squeezed(name) or name) not in present:
             raise decisis.Invalid(f"--column: there is no column {name!r}; there are {listed}")
-    if not {"question", "chosen"} & {*best.columns.values()}:
+    if not rows.has_title(best.columns):
         raise decisis.Invalid(
             f"no column says what was decided; name one of {listed} with --column question=HEADING"
         )

@@ -138,6 +138,25 @@ def test_each_entry_is_a_decision(form, name):
     assert [f["because"] for f in found] == ["Quince roots stay small.", "Birds get caught."]
 
 
+def test_a_log_may_be_a_list_or_have_nothing_but_titles():
+    items = "- **2024-03-15**: Graft pears. Roots stay small.\n- 2024-05-20 - Net cherries"
+    assert summary(decisions(f"# Decisions\n\n{items}")) == [
+        ("Graft pears", "accepted", "2024-03-15"),
+        ("Net cherries", "accepted", "2024-05-20"),
+    ]
+    found = decisions(
+        "# Decisions\n\n## Format\n\nShort.\n\n## Format labels\n\nSo.\n\n## Mow\n\nSo."
+    )
+    assert [fields["question"] for fields in found] == ["Format labels", "Mow"]
+
+
+def test_other_columns_are_kept_and_may_hold_the_status():
+    text = "|#|Decision|Fate|Field|Catch|\n|-|-|-|-|-|\n|1|Mow|Dropped|North|It scares the bees.|"
+    (found,) = decisions(text)
+    assert (found["status"], found["body"]) == ("rejected", "Catch: It scares the bees.")
+    assert found["metadata"] == {"columns": {"Field": "North"}}
+
+
 def sections(*titles):
     entries = (f"## {title}\n\nDate: 2024-03-{day}\n\nSo." for title, day in titles)
     return "# Decisions\n\n" + "\n\n".join(entries)

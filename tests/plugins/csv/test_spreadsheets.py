@@ -104,7 +104,11 @@ def test_what_cannot_be_read_says_why(read, text, options, message):
 
 def test_a_row_with_too_many_cells_fails_alone(read):
     failed, found = read("Decision,Why\nFire,cheap, and empty\nGlaze,So\n")
-    assert (type(failed), failed.origin, found.origin) == (Failed, "log.csv, row 2", "log.csv, row 3")
+    assert (type(failed), failed.origin, found.origin) == (
+        Failed,
+        "log.csv, row 2",
+        "log.csv, row 3",
+    )
 
 
 def test_the_command_takes_an_importers_own_options(site, tmp_path):
@@ -119,7 +123,7 @@ def test_the_command_takes_an_importers_own_options(site, tmp_path):
 
 
 def test_exported_cells_stay_text_and_read_back(site, tmp_path):
-    texts = ["=1+1", "+1", "-x", "@a", " =a", "007", "1/2", "'=a", "TRUE", "a,\"b\"\nc"]
+    texts = ["=1+1", "+1", "-x", "@a", " =a", "007", "1/2", "'=a", "TRUE", 'a,"b"\nc']
     for text in texts:
         site.open().record(question=text, because=f"{text}\x1b", rejected=["x, y"])
     site.run("export", "csv", tmp_path / "out.csv")

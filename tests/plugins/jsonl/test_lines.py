@@ -149,6 +149,8 @@ def test_one_array_is_read_as_its_items(site, tmp_path, indent):
 
 def test_a_later_line_settles_whether_the_day_comes_first(site, tmp_path):
     days = {"a": "07/03/2024", "b": "19/03/2024"}
-    text = lines(*({"key": k, "question": "Q?", "because": "So.", "decided_at": days[k]} for k in days))
+    text = lines(
+        *({"key": k, "question": "Q?", "because": "So.", "decided_at": days[k]} for k in days)
+    )
     assert bring_in(site, "jsonl", write(tmp_path, {"d.jsonl": text}) / "d.jsonl")["warnings"] == 0
     assert stored(site)["a"]["decided_at"].startswith("2024-03-07")

@@ -1,6 +1,7 @@
 """Parse Markdown, with its front matter, into blocks."""
 
 import re
+from html import unescape
 from urllib.parse import parse_qs, unquote
 
 from markdown_it import MarkdownIt
@@ -15,6 +16,7 @@ _LAYOUT_TAG = re.compile(
     r"</?(?:a|b|i|em|strong|span|font|u|sub|sup|img|kbd|code|p|div)\b|<!--", re.IGNORECASE
 )
 _IMAGE_TAG = re.compile(r"<img\b[^<>]*?\bsrc=[\"']?([^\s\"'<>]+)", re.IGNORECASE)
+_STATUS_CELL = re.compile(r"<t[dh]\b[^<>]*>(?:\s|<\w+>){0,9}status:?\s*<", re.IGNORECASE)
 _DELIMITER_ROW = re.compile(r"[\s>|:]*-[\s|:-]*")
 
 
@@ -86,6 +88,8 @@ def _blocks(tokens: list[Token]) -> list[Block]:
                 rules.append(len(blocks))
             case "html_block" if badges := _html_badges(token.content):
                 blocks.append(Block("text", badges.strip(), len(numbers)))
+            case "html_block" if _STATUS_CELL.search(token.content):
+                blocks += _html_rows(token.content)
             case "fence" | "code_block" | "html_block":
                 blocks.append(Block("verbatim", token.content.rstrip(), len(numbers)))
             case "inline":
@@ -140,6 +144,16 @@ def _html(tag: str) -> str:
     if re.fullmatch(r"</?(s|del|strike)>", tag.lower()):
         return "~~"
     return _html_badges(tag) if _LAYOUT_TAG.match(tag) else tag
+
+
+def _html_rows(html: str) -> list[Block]:
+    """Read a header table that a wiki exported as HTML."""
+
+    def cell(markup: str) -> Block:
+        return Block("text", unescape(re.sub(r"^[^>]*>|<[^<>]*>", "", markup)).strip())
+
+    lines = (re.split(r"(?i)<t[dh]\b", line)[1:] for line in re.split(r"(?i)<tr\b", html)[1:])
+    return [row(list(map(cell, cells)), index) for index, cells in enumerate(lines)]
 
 
 def _html_badges(html: str) -> str:

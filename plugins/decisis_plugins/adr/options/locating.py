@@ -145,7 +145,11 @@ def _entries(blocks: list[Block]) -> list[Section]:
 
 
 def _is_other_heading(block: Block) -> bool:
-    return block.kind == "heading" and (_weighs(block) or words.means(block.text, *_NOT_OPTIONS))
+    is_about_effects = words.find(block.text, "effects", "consequences") and words.only(
+        block.text, "effects", "consequences", "accepted", "pros", "cons", "and"
+    )
+    is_other = _weighs(block) or words.means(block.text, *_NOT_OPTIONS) or is_about_effects
+    return block.kind == "heading" and bool(is_other)
 
 
 def _first_list(blocks: list[Block], items: list[Block]) -> list[Section]:

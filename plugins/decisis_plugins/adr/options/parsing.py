@@ -127,3 +127,11 @@ def _describe(option: Option, blocks: list[Block]) -> None:
             listing = None
             if block.kind != "heading" and not option.summary and not block.text.endswith(":"):
                 option.summary = render([Block("text", block.text, links=block.links)])
+
+
+def split_list(text: str) -> list[str]:
+    """Split a text of options at line breaks or bullets, else semicolons, else commas."""
+    separator = next((mark for mark in "\n•;" if mark in text), ",")
+    pieces = re.findall(rf"(?:\([^()]*\)|[^{separator}])+", text)
+    labels = (re.sub(r"^(?:[-*•]|\d+[.)]) ", "", piece.strip()) for piece in pieces)
+    return [label for label in labels if label and not words.means(label, "nothing")]
