@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import Select, bindparam, literal_column, select, true
 
 from decisis.model.vocabulary import SUPERSEDES
 from decisis.store.db.dialects import among
@@ -30,14 +30,18 @@ def successors(reader: Reader, decision_id: str) -> Steps:
 
 def _reachable(reader: Reader, start: str, near: Literal["source", "target"]) -> Steps:
     steps: Steps = defaultdict(set)
-    for here, there in reader.fetch(_links_from(near), start=start):
+    for here, there in reader.fetch(_links_from(near, lateral=reader.is_postgresql), start=start):
         steps[here].add(there)
     return steps
 
 
 @cache
-def _links_from(near: str) -> Select[*tuple[Any, ...]]:
+def _links_from(near: str, *, lateral: bool) -> Select[*tuple[Any, ...]]:
     far = "target" if near == "source" else "source"
     step = select(LINKS.c[near], LINKS.c[far]).where(LINKS.c.relation == SUPERSEDES)
     walk = step.where(LINKS.c[near] == bindparam("start")).cte(recursive=True)
-    return select(walk.union(step.where(LINKS.c[near] == walk.c[far])))
+    onward = step.where(LINKS.c[near] == walk.c[far])
+    if lateral:  # without statistics, PostgreSQL would scan all of the org's links at each step
+        fenced = onward.correlate(walk).offset(literal_column("0")).lateral()
+        onward = select(fenced).select_from(walk.join(fenced, true()))
+    return select(walk.union(onward))

@@ -10,6 +10,7 @@ from decisis.model import limits
 from decisis.model.errors import Invalid
 from decisis.model.queries import Paged
 from decisis.store.db.rows import AnyRow
+from decisis.store.read import planning
 from decisis.store.read.reader import Reader
 
 
@@ -32,7 +33,9 @@ def page(
         if not position:
             return reader.fetch(statement.limit(most))
         here, last = tuple_(*order), tuple_(*map(literal, position))
-        return reader.fetch(statement.where(here > last if forward else here < last).limit(most))
+        return planning.fetch_later_page(
+            reader, statement.where(here > last if forward else here < last), most
+        )
 
     start = [] if query.cursor is None else _decode(query.cursor, len(order))
     if keep is None:

@@ -82,6 +82,10 @@ class Reader:
         self.viewer = identify(rows, caller, holder, allow_public=self.settings.allow_public)
         self._rows = rows
 
+    @property
+    def is_postgresql(self) -> bool:
+        return self._rows.connection.dialect.name == "postgresql"
+
     def fetch(self, statement: Executable, **parameters: Any) -> Sequence[AnyRow]:
         """Run a statement over `RECORDS`, `LINKS` or `ENTRIES`. For the store's own modules."""
         return self._rows.run(statement, the_audiences=self.viewer.audiences, **parameters).all()
