@@ -1,4 +1,4 @@
-"""Where an import keeps, on disk, the items that refer to something later in their source."""
+"""Keep on disk the items that refer to a later record, until that one is imported."""
 
 import pickle
 from collections.abc import Container, Iterator
@@ -26,7 +26,7 @@ class PendingItem(NamedTuple):
         return f"{name.type}:{name.key}" if (name := name_of(self.item)) else None
 
     def without_links(self, names: Container[str | None], *fields: str) -> "PendingItem | None":
-        """None if it has no such link."""
+        """Return the item without its links to these records, or None if it has none."""
         if not (draft := self.item.decision):
             return None
         lists = {field: getattr(draft, field) for field in fields}
@@ -59,7 +59,7 @@ class DeferredItems:
         pickle.dump(pending, self._file)
 
     def in_order(self) -> Iterator[PendingItem]:
-        """Each after what it waits for. Two that follow each other are linked once both exist."""
+        """Yield each item after those it refers to. A cycle is linked on a second pass."""
         by_name = {entry.name: entry for entry in self._entries}
         done: dict[int, bool] = {}  # False while what it waits for is being visited
         again = []
@@ -89,6 +89,6 @@ class DeferredItems:
 
 
 def tidy(reference: str) -> str:
-    """`TYPE:KEY` as the ledger reports it."""
+    """Normalise `TYPE:KEY` to the form that the ledger reports."""
     type_, _, key = reference.strip().partition(":")
     return f"{type_.lower()}:{key}"

@@ -1,4 +1,4 @@
-"""The caller's side of an import: what an importer finds goes to the ledger in batches."""
+"""The caller's side of an import: send what an importer finds to the ledger, in batches."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -46,7 +46,7 @@ class ImportRun:
         self._planned: dict[str, Planned] = {}
 
     def run(self, findings: Iterable[Finding]) -> ImportReport:
-        """In three rounds: all; what referred forward; and what referred to a failure."""
+        """Send every item, then those with forward references, then those that cite a failure."""
         with closing(DeferredItems()) as early, closing(DeferredItems()) as stranded:
             self._round(self._pending_items(findings), early, more=True)
             self._round(early.in_order(), stranded)
@@ -116,7 +116,7 @@ class ImportRun:
         return False
 
     def _without_failures(self, pending: PendingItem) -> PendingItem:
-        """One bad record does not bring down those that cite it."""
+        """Drop links to records that failed, so that one failure does not cause others."""
         fewer = pending.without_links(self._failed, "follows", "evidence", "supersedes")
         return fewer._replace(warnings=[*pending.warnings, _UNLINKED]) if fewer else pending
 
@@ -172,5 +172,5 @@ def _batches(items: Iterable[PendingItem]) -> Iterator[list[PendingItem]]:
 
 
 def _printable(text: str) -> str:
-    """A file's name may be any bytes."""
+    """Replace what cannot be encoded: a file's name may hold any bytes."""
     return text.encode(errors="replace").decode()

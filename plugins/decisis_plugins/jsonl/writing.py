@@ -1,4 +1,4 @@
-"""Decisions as the lines that `reading` takes, after the entities that they refer to."""
+"""Write decisions as JSON Lines, after the entities that they refer to."""
 
 import json
 import sys
@@ -47,7 +47,7 @@ def _line(
     awaiting = [old for old in fields.get("supersedes", ()) if old in names and old not in replaced]
     if awaiting and fields["status"] == "superseded":  # as a proposal: its successor displaces it
         fields["status"] = "proposed"
-    if replaced and fields["status"] in ("proposed", "rejected"):  # or it goes without saying
+    if replaced and fields["status"] in ("proposed", "rejected"):  # otherwise it is implied
         fields["successor_of"] = replaced
     return json.dumps(_rename(fields, names.get), ensure_ascii=False)
 

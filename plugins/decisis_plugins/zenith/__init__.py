@@ -1,11 +1,11 @@
-"""Imports Zenith's trail files: decisions, the entities around them, and their links."""
+"""Import Zenith's trail files: decisions, the entities around them, and their links."""
 
 from decisis.plugin import EntityType, Importer, hookimpl
 
 
 @hookimpl
 def register_vocabulary() -> list[EntityType]:
-    """The two kinds of Zenith's entities that no other plugin has."""
+    """Declare the two Zenith entity types that no other plugin declares."""
     return [EntityType("impl_log", "imp"), EntityType("compat", "cmp")]
 
 

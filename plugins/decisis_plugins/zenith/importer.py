@@ -1,4 +1,4 @@
-"""Trail files, merged by time and played to their end, as records whose keys are Zenith's ids."""
+"""Replay Zenith trail files in time order, and import the final state under Zenith's ids."""
 
 import json
 from collections import defaultdict
@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Found | Skipped | Failed]:
 
 
 def _operations(source: Source, file: Path) -> tuple[list[tuple[str, Operation]], list[Failed]]:
-    """What follows an unknown operation cannot be trusted, so its whole file is refused."""
+    """Parse a file. An unknown operation refuses all of it, since later ones may depend on it."""
     operations, failures = [], []
     for line in _objects(source, file):
         if isinstance(line, Failed):
@@ -57,7 +57,7 @@ def _operations(source: Source, file: Path) -> tuple[list[tuple[str, Operation]]
 
 
 def _objects(source: Source, file: Path) -> Iterator[tuple[str, dict[str, Any]] | Failed]:
-    """A file may also be one operation, set out over many lines."""
+    """Yield the file's JSON lines, or its one operation if that is pretty-printed."""
     try:
         small = file.stat().st_size < 1 << 20
         alone = json.loads(file.read_text(encoding="utf-8-sig")) if small else None
@@ -78,7 +78,7 @@ def _refused(origin: str, what: str) -> Failed:
 
 
 def _records(state: State) -> Iterator[Found | Failed]:
-    """Entities, then decisions with the links that their fields hold, then the other links."""
+    """Yield entities, then decisions with the links that their fields hold, then the other links."""
     own: dict[Name, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     decisions, links, mentioned = [], [], dict[Name, str]()
     held = {edge for name, thing in state.things.items() for edge in records.edges(name, thing)}

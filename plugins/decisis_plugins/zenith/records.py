@@ -1,4 +1,4 @@
-"""Zenith's decisions and entities in the shapes that they have here."""
+"""Convert Zenith's decisions and entities to Decisis records."""
 
 import json
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _LONGEST_TITLE = 300
 
 
 def edges(name: Name, thing: Thing) -> Iterator[Edge]:
-    """The links that a decision's own fields stand for."""
+    """Return the links that a decision's own fields imply."""
     if name.type != DECISION or thing.partial:
         return
     for prefix, relation in (("subject", "about"), ("policy", _policy_relation(thing))):
@@ -68,7 +68,7 @@ def decision(name: Name, thing: Thing, links: dict[str, list[str]]) -> Found | F
 
 
 def entity(name: Name, thing: Thing, *, needed: bool) -> Found:
-    """One that was deleted is left out unless a decision rests on it."""
+    """Convert an entity. A deleted one is left out, unless a decision refers to it."""
     values = {n: value for n, value in thing.values.items() if value is not None}
     fields: dict[str, Any] = {"type": name.type, "key": name.id, "status": values.get("status")}
     if name.type == "session":  # an active one would adopt whatever its importer records next
@@ -97,7 +97,7 @@ def entity(name: Name, thing: Thing, *, needed: bool) -> Found:
 
 
 def placeholder(name: Name, origin: str) -> Found:
-    """It stands for what the files refer to and do not hold, until a later import does."""
+    """Return a stand-in for a record that the files mention and do not hold."""
     fields: dict[str, Any] = {"key": name.id, "tags": [PLACEHOLDER]}
     if name.type == DECISION:
         fields |= {"question": name.id, "because": "It is not in the trails that were imported."}

@@ -1,4 +1,4 @@
-"""Zenith's operations, and the state that they add up to."""
+"""Parse Zenith's operations, and apply them to an in-memory state."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -98,14 +98,14 @@ class Thing:
     outcomes: list[Outcome] = field(default_factory=list)
     deleted: bool = False
     partial: bool = False
-    """It is changed in these files, and was created in another."""
+    """Whether these files change it, but it was created in another."""
 
 
 class State:
     def __init__(self) -> None:
         self.things: dict[Name, Thing] = {}
         self.links: dict[Edge, tuple[str, bool]] = {}
-        """Where each was last named, and whether it stands."""
+        """Each link's last origin, and whether it still exists."""
         self._edges: dict[str, Edge] = {}
 
     def apply(self, operation: Operation, origin: str) -> None:
@@ -131,7 +131,7 @@ class State:
         self.links |= {link.edge: (origin, True) for link in data.links}
 
     def _update(self, operation: Operation, origin: str) -> None:
-        """Null clears, and absent leaves."""
+        """Update fields: null clears one, and an absent one is left as it is."""
         data = operation.data or {}
         changes = data["decision"] if isinstance(data.get("decision"), dict) else data
         self._thing(operation, origin).values |= changes
