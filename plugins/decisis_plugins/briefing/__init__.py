@@ -17,17 +17,17 @@ def register_commands() -> list[Command]:
 @hookimpl
 def register_reports() -> "list[Report]":
     from decisis.plugin import Report  # here, since `decisis --help` imports this module
-    from decisis_plugins.briefing import wording
+    from decisis_plugins.briefing import formatting
     from decisis_plugins.briefing.alternatives import alternatives
     from decisis_plugins.briefing.conflicts import conflicts
     from decisis_plugins.briefing.exceptions import exceptions
     from decisis_plugins.briefing.whats_next import whats_next
 
     return [
-        Report("whats-next", whats_next, wording.briefing),
-        Report("alternatives", alternatives, wording.alternatives),
-        Report("conflicts", conflicts, wording.conflicts),
-        Report("exceptions", exceptions, wording.exceptions),
+        Report("whats-next", whats_next, formatting.briefing),
+        Report("alternatives", alternatives, formatting.alternatives),
+        Report("conflicts", conflicts, formatting.conflicts),
+        Report("exceptions", exceptions, formatting.exceptions),
     ]
 
 

@@ -5,12 +5,12 @@ from decisis.plugin import DecisionType, EntityType, Event, Relation, Report, ho
 
 @hookimpl
 def register_vocabulary() -> list[EntityType | DecisionType | Relation]:
-    from decisis_plugins.coaching import snapshot, words
+    from decisis_plugins.coaching import snapshot, vocabulary
 
     return [
-        *(EntityType(name, prefix) for name, prefix in words.PREFIXES.items()),
-        *(DecisionType(name, snapshot.Snapshot) for name in words.HEADINGS),
-        *map(Relation, words.RELATIONS),
+        *(EntityType(name, prefix) for name, prefix in vocabulary.PREFIXES.items()),
+        *(DecisionType(name, snapshot.Snapshot) for name in vocabulary.HEADINGS),
+        *map(Relation, vocabulary.RELATIONS),
     ]
 
 

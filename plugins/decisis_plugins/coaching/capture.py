@@ -3,7 +3,7 @@
 from decisis import Conflict, Decision, Entity, Invalid, Ledger
 from decisis_plugins.coaching import events, tracing
 from decisis_plugins.coaching.tracing import Tracing
-from decisis_plugins.coaching.words import CONSIDERED, INFORMED_BY, PLANNING, PRODUCED
+from decisis_plugins.coaching.vocabulary import CONSIDERED, INFORMED_BY, PLANNING, PRODUCED
 
 Records = list[Decision | Entity]
 

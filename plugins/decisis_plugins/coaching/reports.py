@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 
 from decisis import Decision, Invalid, Ledger, NotFound, every
 from decisis.plugin import AnyCase, Deadline, Model, Moment
-from decisis_plugins.coaching import telling, tracing
+from decisis_plugins.coaching import formatting, tracing
 from decisis_plugins.coaching.events import Name, example
-from decisis_plugins.coaching.telling import Similar, Told
-from decisis_plugins.coaching.words import HEADINGS
+from decisis_plugins.coaching.formatting import Similar, Told
+from decisis_plugins.coaching.vocabulary import HEADINGS
 
 _NOT_REJECTED = ["proposed", "accepted", "deprecated", "superseded"]
 _Athlete = Annotated[Name | None, Field(description="Only this athlete's decisions.")]
@@ -48,8 +48,8 @@ def coach_brief(ledger: Ledger, window: Window) -> Brief:
     until = (window.until or last[0].decided_at).date()
     since = until - min(timedelta(window.days), until - date.min)
     page = ledger.decisions(**wanted, since=since, limit=window.limit)
-    items = [telling.told(decision, _similar(ledger, decision)) for decision in page.items]
-    parts = [f"Decisions from {since} to {until}", telling.text(items) or "None."]
+    items = [formatting.explained(decision, _similar(ledger, decision)) for decision in page.items]
+    parts = [f"Decisions from {since} to {until}", formatting.text(items) or "None."]
     parts += ["There are more; raise the limit, or look back fewer days."] * bool(page.next_cursor)
     text = "\n\n".join(parts)
     return Brief(since=since, until=until, items=items, truncated=bool(page.next_cursor), text=text)
@@ -74,7 +74,7 @@ def _similar(ledger: Ledger, decision: Decision) -> Similar | None:
             return Similar(
                 id=other.id,
                 date=str(other.decided_at.date()),
-                summary=telling.summary(other),
+                summary=formatting.summary(other),
                 score=hit.score,
                 close=hit.why.close,
                 far=hit.why.far,
@@ -119,8 +119,8 @@ def why(ledger: Ledger, subject: Subject) -> Story:
         decisions = sorted(unique.values(), key=lambda decision: decision.recorded_at)
     if not decisions:
         raise NotFound(f"you can see no decision on the {type_} {key!r}")
-    items = [telling.told(decision) for decision in decisions]
-    return Story(items=items, text=telling.text(items))
+    items = [formatting.explained(decision) for decision in decisions]
+    return Story(items=items, text=formatting.text(items))
 
 
 def _latest_plan(ledger: Ledger) -> str:
@@ -161,8 +161,10 @@ def led_to(ledger: Ledger, effect: Effect) -> Consequences:
     for decision in page.items:
         causes = _cited_decisions(ledger, decision)
         items.append(Consequence(decision=decision, causes=causes))
-        lines.append(f"{telling.heading(decision)}: {' '.join(decision.because.split())}")
-        lines += [f"  ← {telling.heading(cause)}: {telling.summary(cause)}" for cause in causes]
+        lines.append(f"{formatting.heading(decision)}: {' '.join(decision.because.split())}")
+        lines += [
+            f"  ← {formatting.heading(cause)}: {formatting.summary(cause)}" for cause in causes
+        ]
     lines += [f"There are more; go on with the cursor {page.next_cursor}"] * bool(page.next_cursor)
     return Consequences(items=items, next_cursor=page.next_cursor, text="\n".join(lines) or "None.")
 

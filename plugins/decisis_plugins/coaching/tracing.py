@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from decisis import Decision, Entity, Ledger, every
-from decisis_plugins.coaching import words
+from decisis_plugins.coaching import vocabulary
 from decisis_plugins.coaching.events import Trace
 from decisis_plugins.coaching.snapshot import Snapshot
 
@@ -19,7 +19,7 @@ def history(ledger: Ledger, type_: str, key: str) -> list[Decision]:
     found = {
         decision.id: decision
         for entity in ledger.entities(type=type_, key=key).items
-        for decision in every(ledger.decisions, linked=entity.id, type=list(words.HEADINGS))
+        for decision in every(ledger.decisions, linked=entity.id, type=list(vocabulary.HEADINGS))
     }
     return sorted(found.values(), key=lambda decision: decision.recorded_at)
 
@@ -51,7 +51,7 @@ class Tracing:
         self.past = [decision for decision in past if decision.status in ("accepted", "proposed")]
         """What stands on its plan, in any scope."""
         self.planning = [
-            d for d in self.past if d.type in words.PLANNING and d.scope == event.scope
+            d for d in self.past if d.type in vocabulary.PLANNING and d.scope == event.scope
         ]
         """The decisions that made and adjusted its plan, in its own scope."""
 
@@ -85,12 +85,12 @@ class Tracing:
         )
         person = self._entity("athlete", athlete)
         if not self.repeated:
-            self._ledger.link(person.id, words.HAD_DECISION, decision.id)
+            self._ledger.link(person.id, vocabulary.HAD_DECISION, decision.id)
         return [decision, *self._entities.values()]
 
     def causes(self) -> list[str]:
         """The decisions that set what the athlete was to do: those in its own scope, if any."""
-        setting = [d for d in self.past if d.type in (*words.PLANNING, "intensity_override")]
+        setting = [d for d in self.past if d.type in (*vocabulary.PLANNING, "intensity_override")]
         own = [d for d in setting if d.scope == self._event.scope]
         return [d.id for d in (own if self.planning else setting)][-100:]
 
@@ -104,13 +104,15 @@ class Tracing:
         state = Snapshot.model_validate(event.inputs or {})
         for constraint in state.active_constraints or ():
             if key := constraint.id or constraint.name:
-                self.link(words.CONSIDERED, constraint_type(constraint.type), key, constraint.name)
+                self.link(
+                    vocabulary.CONSIDERED, constraint_type(constraint.type), key, constraint.name
+                )
         for key in event.injuries:
-            self.link(words.CONSIDERED, "injury", key)
+            self.link(vocabulary.CONSIDERED, "injury", key)
         for key in (*(state.goals_served or ()), *event.goals):
-            self.link(words.CONSIDERED, "goal", key)
+            self.link(vocabulary.CONSIDERED, "goal", key)
         for key in event.log_entries:
-            self.link(words.INFORMED_BY, "log_entry", key)
+            self.link(vocabulary.INFORMED_BY, "log_entry", key)
 
     def _entity(self, type_: str, key: str, title: str | None = None, **more: Any) -> Entity:
         key = key.strip()

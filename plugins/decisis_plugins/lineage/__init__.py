@@ -23,14 +23,14 @@ def register_events() -> list[Event]:
 
 @hookimpl
 def register_reports() -> list[Report]:
-    from decisis_plugins.lineage import reports, wording
+    from decisis_plugins.lineage import formatting, reports
 
     return [
-        Report("commit-lineage", reports.commit_lineage, wording.lineage),
-        Report("decision-chain", reports.decision_chain, wording.chain),
-        Report("reasoning-search", reports.reasoning_search, wording.matches),
-        Report("library-choice", reports.library_choice, wording.rationale),
-        Report("agent-summary", reports.agent_summary, wording.agent),
+        Report("commit-lineage", reports.commit_lineage, formatting.lineage),
+        Report("decision-chain", reports.decision_chain, formatting.chain),
+        Report("reasoning-search", reports.reasoning_search, formatting.matches),
+        Report("library-choice", reports.library_choice, formatting.rationale),
+        Report("agent-summary", reports.agent_summary, formatting.agent),
     ]
 
 

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 from decisis import Decision
 from decisis.plugin import Model
 from decisis_plugins.coaching.snapshot import Readiness, Snapshot, TrainingLoad
-from decisis_plugins.coaching.words import HEADINGS
+from decisis_plugins.coaching.vocabulary import HEADINGS
 
 _FACTS = ("severity", "planned", "actual", "progress")
 
@@ -30,7 +30,7 @@ class Told(Model):
     similar: Similar | None = Field(None, description="In the brief only.")
 
 
-def told(decision: Decision, similar: Similar | None = None) -> Told:
+def explained(decision: Decision, similar: Similar | None = None) -> Told:
     signals = [" ".join(line.split()) for line in _signals(decision)]
     return Told(decision=decision, signals=signals, similar=similar)
 
