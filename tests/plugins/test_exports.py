@@ -47,7 +47,12 @@ drafts = st.fixed_dictionaries(
         "choose": st.booleans(),
         "replace": st.lists(st.integers(0, 7), max_size=2, unique=True),
     },
-    optional={"body": texts, "outcome_summary": texts, "approver": texts, "paths": st.lists(texts, max_size=2)},
+    optional={
+        "body": texts,
+        "outcome_summary": texts,
+        "approver": texts,
+        "paths": st.lists(texts, max_size=2),
+    },
 )
 
 

@@ -13,7 +13,7 @@ _FACTS = ("severity", "planned", "actual", "progress")
 
 
 class Similar(Model):
-    """An earlier decision, made in a like state or for a like reason."""
+    """An earlier decision, made with similar inputs or for a similar reason."""
 
     id: str
     date: str

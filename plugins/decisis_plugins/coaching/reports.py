@@ -56,7 +56,7 @@ def coach_brief(ledger: Ledger, window: Window) -> Brief:
 
 
 def _similar(ledger: Ledger, decision: Decision) -> Similar | None:
-    """For the same athlete and another plan: by its state if it has one, or else by its reason."""
+    """Find an earlier decision for the athlete on another plan, by inputs or else by reason."""
     wanted = _coaching(decision.metadata.get("athlete"))
     wanted["until"] = decision.decided_at
     wanted |= {"inputs": decision.inputs} if decision.inputs else {"type": decision.type}

@@ -25,7 +25,7 @@ def history(ledger: Ledger, type_: str, key: str) -> list[Decision]:
 
 
 def fingerprint(event: Trace) -> str:
-    """The same for the same event on the same day. It holds no id, which might be a hidden one."""
+    """Hash an event and its day, to recognise a repeat. Ids are left out: one may be hidden."""
     said = event.model_dump(
         mode="json",
         exclude={"scope": True, "follows": True, "policies": {"__all__": {"ref"}}},
@@ -49,7 +49,7 @@ class Tracing:
         self._plan = self._entity("plan", plan_id) if plan_id else None
         past = history(ledger, "plan", plan_id) if plan_id else []
         self.past = [decision for decision in past if decision.status in ("accepted", "proposed")]
-        """What stands on its plan, in any scope."""
+        """The accepted and proposed decisions on its plan, in any scope."""
         self.planning = [
             d for d in self.past if d.type in vocabulary.PLANNING and d.scope == event.scope
         ]
@@ -62,7 +62,7 @@ class Tracing:
         self._outcomes.append({"relation": relation, "target": target})
 
     def record(self, question: str, summary: str, **more: Any) -> list[Decision | Entity]:
-        """`because` holds no signal, so that retention, which drops the signals, leaves none."""
+        """Record the decision. Health data stays out of `because`, which retention keeps."""
         event, athlete = self._event, self._athlete()
         self._link_context()
         facts = event.model_dump(mode="json", include=_FACTS, exclude_none=True)

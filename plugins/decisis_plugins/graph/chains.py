@@ -10,9 +10,9 @@ from decisis_plugins.graph.network import (
     JUDGING,
     SOURCE_FIRST,
     Record,
-    leaning,
+    dependency,
+    path_to,
     walk,
-    way_to,
 )
 
 RESTING = ("depends_on", "derived_from", "follows_precedent", "implements", *SOURCE_FIRST)
@@ -87,7 +87,7 @@ def explain(graph: Graph, query: Ends) -> Explanation:
     before = walk(place[query.root], onward.__getitem__)
     if place.get(query.evidence) not in before:
         return Explanation(path=[])
-    way = way_to(place[query.evidence], before)
+    way = path_to(place[query.evidence], before)
     written, path = (
         set(graph.edges),
         [Hop.of(graph.nodes[way[0]], depth=0, via=None, relation=None)],
@@ -104,7 +104,7 @@ def explain(graph: Graph, query: Ends) -> Explanation:
 def impact(graph: Graph, query: Foundation) -> Impact:
     """Find what rests on a record, directly or not: what to look at again if it falls."""
     place = graph.places
-    upward = [Edge(leaning(edge)[1], edge.relation, leaning(edge)[0]) for edge in graph.edges]
+    upward = [Edge(dependency(edge)[1], edge.relation, dependency(edge)[0]) for edge in graph.edges]
     onward, root = _onward(place, upward), place[query.root]
     depths, items = {root: 0}, []
     for node, last in list(walk(root, onward.__getitem__).items())[1:]:

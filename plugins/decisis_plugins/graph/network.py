@@ -1,6 +1,6 @@
-"""What the algorithms share: which way a link leans, walking, and naming a record.
+"""What the algorithms share: the direction of a dependency, searching, and naming a record.
 
-A node goes by its place in `graph.nodes`, which is in tie-break order. So the lower number wins.
+A node is known by its index in `graph.nodes`, which is in tie-break order: the lower wins.
 rustworkx is imported where it is used, since it takes longer to load than most commands to run.
 """
 
@@ -40,16 +40,16 @@ def named(record_id: str, title: str) -> str:
     return f"{record_id}  {words if len(words) <= 100 else words[:99] + '…'}"
 
 
-def leaning(edge: Edge) -> tuple[str, str]:
-    """The end that rests on the other, and then that other."""
+def dependency(edge: Edge) -> tuple[str, str]:
+    """Return a link's dependent end, and then the end that it depends on."""
     source, relation, target = edge
     return (target, source) if relation in SOURCE_FIRST else (source, target)
 
 
 def resting(graph: Graph) -> list[tuple[int, int]]:
-    """Each pair of nodes in which the first rests on the second, once."""
+    """Return each distinct pair of nodes in which the first depends on the second."""
     place = graph.places
-    return sorted({(place[upper], place[lower]) for upper, lower in map(leaning, graph.edges)})
+    return sorted({(place[upper], place[lower]) for upper, lower in map(dependency, graph.edges)})
 
 
 def network(graph: Graph, pairs: list[tuple[int, int]], *, directed: bool) -> Any:
@@ -62,7 +62,7 @@ def network(graph: Graph, pairs: list[tuple[int, int]], *, directed: bool) -> An
 
 
 def walk(start: int, onward: Callable[[int], Iterable[int]]) -> dict[int, int]:
-    """Breadth first: each node that is reached, in that order, with the one before it."""
+    """Search breadth first. Map each node, in the order reached, to the one before it."""
     before, queue = {start: start}, [start]
     for node in queue:
         for following in sorted({other for other in onward(node) if other not in before}):
@@ -71,7 +71,7 @@ def walk(start: int, onward: Callable[[int], Iterable[int]]) -> dict[int, int]:
     return before
 
 
-def way_to(node: int, before: dict[int, int]) -> list[int]:
+def path_to(node: int, before: dict[int, int]) -> list[int]:
     way = [node]
     while before[way[-1]] != way[-1]:
         way.append(before[way[-1]])

@@ -10,12 +10,12 @@ from decisis_plugins.graph.network import (
     TITLES,
     Record,
     Titles,
-    leaning,
+    dependency,
     named,
     network,
+    path_to,
     resting,
     walk,
-    way_to,
 )
 
 RELATIONS = ("blocks", "depends_on")
@@ -33,7 +33,7 @@ class Order(Model):
 
 class Cycles(Model):
     cycles: list[list[str]] = Field(
-        description="One for each tangle. Each id waits for the next, and the last for the first."
+        description="One per group of cycles. Each id waits for the next; the last, for the first."
     )
     titles: Titles = TITLES
 
@@ -83,19 +83,19 @@ def cycles(graph: Graph, query: GraphQuery) -> Cycles:
 def ready(graph: Graph, query: GraphQuery) -> Ready:
     """Find the open work whose prerequisites are all closed."""
     is_open = {node.id for node in graph.nodes if node.open}
-    free = is_open - {upper for upper, lower in map(leaning, graph.edges) if lower in is_open}
+    free = is_open - {upper for upper, lower in map(dependency, graph.edges) if lower in is_open}
     return Ready(items=[Record.of(node) for node in graph.nodes if node.id in free])
 
 
 def _cycles(waiting: Any) -> list[list[int]]:
-    """A tangle can hold exponentially many cycles, so each is told by just one."""
+    """Return one cycle for each strongly connected component, which may hold very many."""
     import rustworkx
 
-    tangles = (set(nodes) for nodes in rustworkx.strongly_connected_components(waiting))
-    return sorted(_shortest_cycle(waiting, tangle) for tangle in tangles if len(tangle) > 1)
+    components = (set(nodes) for nodes in rustworkx.strongly_connected_components(waiting))
+    return sorted(_shortest_cycle(waiting, nodes) for nodes in components if len(nodes) > 1)
 
 
-def _shortest_cycle(waiting: Any, tangle: set[int]) -> list[int]:
-    first = min(tangle)
-    before = walk(first, lambda node: tangle.intersection(waiting.successor_indices(node)))
-    return way_to(next(node for node in before if waiting.has_edge(node, first)), before)
+def _shortest_cycle(waiting: Any, component: set[int]) -> list[int]:
+    first = min(component)
+    before = walk(first, lambda node: component.intersection(waiting.successor_indices(node)))
+    return path_to(next(node for node in before if waiting.has_edge(node, first)), before)

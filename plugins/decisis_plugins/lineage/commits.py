@@ -101,7 +101,7 @@ def _wholes(ledger: Ledger, name: str) -> set[str]:
 
 
 def _starting(ledger: Ledger, start: str) -> set[str]:
-    """A page of them, which is enough to tell one from several."""
+    """Return a page of the hashes with this prefix: enough to tell one from several."""
     return {entity.key or "" for entity in ledger.entities(type=COMMIT, key_prefix=start).items}
 
 

@@ -58,7 +58,7 @@ class Reasoning(Model):
 
 
 def review_key(agent_id: str, commit_hash: str = "", number: int = 0) -> str:
-    """Or, with only an agent, the start of the key of each of its reviews."""
+    """Return a review's key or, given only an agent, the prefix of all its reviews' keys."""
     return f"review/{agent_id}/{commit_hash}/{number}" if commit_hash else f"review/{agent_id}/"
 
 
@@ -119,7 +119,7 @@ def reasoning_in(decision: Decision) -> Reasoning:
         recorded_by=decision.agent or decision.author,
         decided_at=decision.decided_at,
     )
-    # Web addresses stand in the text already. Records come by their links, if they can be seen.
+    # URLs are in the text already. Records come by their links, if they can be seen.
     cited = [id_ for id_ in decision.evidence if not id_.startswith("ref-")]
     return reasoning.model_copy(
         update={"supporting_evidence": reasoning.supporting_evidence + cited}
@@ -127,7 +127,7 @@ def reasoning_in(decision: Decision) -> Reasoning:
 
 
 def accounts(decisions: Iterable[Decision], type_: str) -> list[Decision]:
-    """Those of a type, in their order, but a person's first: an agent cannot overwrite them."""
+    """Return the decisions of a type, people's first so that an agent cannot override them."""
     return sorted((d for d in decisions if d.type == type_), key=lambda d: d.agent is not None)
 
 

@@ -44,8 +44,11 @@ class Trust(NamedTuple):
 
 
 def trust(reviews: Iterable[Review], today: date) -> Trust:
-    """Age goes by the calendar: were it counted from the last review, a rejection would make the
-    earlier ones fade, and could raise the score."""
+    """Score an agent's reviews, weighting each by its complexity and its age.
+
+    Age counts from today. Counted from the last review, a rejection would make the earlier ones
+    fade, and could raise the score.
+    """
     counted = [(_weight(r, today), CREDIT[r.decision]) for r in reviews if r.decision in CREDIT]
     total, earned = fsum(w for w, _ in counted), fsum(w * credit for w, credit in counted)
     bound = _wilson(earned, total) if earned else 0.0

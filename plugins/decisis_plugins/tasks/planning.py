@@ -30,7 +30,7 @@ class Plan(Model):
     because: Text = Field(description="Why this order.")
     question: Text = Field("In what order is the work done?", description="What was decided.")
     rejected: list[Text] = Field([], description="The orders that lost, in words.")
-    evidence: list[Reference] = Field([], description="Findings, other records or web addresses.")
+    evidence: list[Reference] = Field([], description="Findings, other records or URLs.")
     follows: list[Reference] = Field([], description="The precedents that it follows.")
     supersedes: list[Reference] = Field([], description="The plans that it replaces.")
     scope: Scope | None = Field(
@@ -66,7 +66,7 @@ def _narrowest(tasks: list[Entity]) -> str:
 
 
 def _check_order(ledger: Ledger, order: list[str]) -> None:
-    """No task may wait already, however indirectly, for one that the plan puts after it."""
+    """Refuse an order in which a task already waits, even indirectly, for a later one."""
     reached_by: dict[str, Link | None] = {}
     for position, task in enumerate(order):
         if task in order[:position]:

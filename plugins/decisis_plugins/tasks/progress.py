@@ -42,7 +42,7 @@ class Completion(Model):
 
     task: Reference = Field(description="The task or issue that is done.")
     because: Text = Field(description="What verified the work.")
-    evidence: list[Reference] = Field([], description="Findings, other records or web addresses.")
+    evidence: list[Reference] = Field([], description="Findings, other records or URLs.")
     follows: list[Reference] = Field([], description="The precedents that it follows.")
     scope: Scope | None = Field(
         None, description="By default, that of the task, whose title the decision quotes."

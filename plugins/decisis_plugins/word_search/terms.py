@@ -27,7 +27,6 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 
 
-
 class Token(NamedTuple):
     """A word of a text."""
 

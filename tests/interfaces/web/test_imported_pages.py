@@ -9,7 +9,7 @@ from support.imports import write
 
 def test_links_between_files_lead_to_pages_that_the_viewer_can_see(team, visitor, tmp_path):
     links = "[the ferry](../0001%20a.md#context), [the secret](../0002-b.md), [notes](notes.md)"
-    files = {name: "# Old\n\n## Decision\n\nSo." for name in ("0001 a.md", "0002-b.md")}
+    files = dict.fromkeys(("0001 a.md", "0002-b.md"), "# Old\n\n## Decision\n\nSo.")
     files["web/0003-c.md"] = f"# New\n\n## Decision\n\nSee {links}."
     report = team.alice.import_records(read(Source(write(tmp_path / "adr", files), "x")))
     ferry, secret, new = (item.id for item in report.items)
