@@ -34,7 +34,7 @@ Texts = Annotated[list[Text], Field(max_length=limits.LIST_ITEMS)]
 Paths = Annotated[list[Key], Field(max_length=limits.LIST_ITEMS)]
 
 ONCE_ACCEPTED = ("accepted", "deprecated", "superseded")
-"""The statuses of a decision that has displaced whatever it supersedes."""
+"""The statuses of a decision that has been in force, so its `supersedes` has taken effect."""
 
 
 class Option(Model):
@@ -56,7 +56,7 @@ class Outcome(Model):
 
 
 def _if_given() -> Any:
-    """An optional field that is left out of JSON, so that a trace comes back as it was sent."""
+    """Return an optional field that JSON omits when null, so that it reads back as it was sent."""
     return Field(None, exclude_if=lambda value: value is None)
 
 
@@ -129,7 +129,7 @@ class DecisionDraft(Model):
     source: Reference | None = Field(None, description="The file or commit that it came from.")
 
     def all_options(self) -> list[Option]:
-        """The options, with those that `chosen` and `rejected` stand for."""
+        """Return the options, with those that `chosen` and `rejected` stand for."""
         options, labels = list(self.options), [option.label for option in self.options]
         if self.chosen in labels:
             at = labels.index(self.chosen)
@@ -155,7 +155,7 @@ class DecisionDraft(Model):
 
 
 class Amendment(Model):
-    """Corrections to a decision: null clears a field, and an absent one is left as it is."""
+    """Changes to a decision: null clears a field, and an absent one is left as it is."""
 
     because: Text | None = None
     confidence: Confidence | None = None

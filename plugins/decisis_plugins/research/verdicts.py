@@ -1,4 +1,4 @@
-"""Settling a hypothesis or a study: the move and the decision behind it, in one transaction."""
+"""Settling a hypothesis or a study: its new status and the decision why, in one transaction."""
 
 import re
 from typing import Any
@@ -21,7 +21,7 @@ _NAMES_AN_INSIGHT = re.compile(rf"{INSIGHT.prefix}-[0-9a-z]+|{INSIGHT.name}:\S+"
 
 class Reasons(Model):
     because: Text = Field(description="Why the evidence leads here.")
-    evidence: list[Reference] = Field([], description="Findings, other records or web addresses.")
+    evidence: list[Reference] = Field([], description="Findings, other records or URLs.")
     confidence: Confidence | None = Field(None, description="How sure you are.")
     follows: list[Reference] = Field([], description="The precedents that it follows.")
     triggers: list[Reference] = Field([], description="The work that it gives rise to.")

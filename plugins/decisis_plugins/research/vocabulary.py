@@ -1,4 +1,4 @@
-"""The things that research is made of."""
+"""The entity types of research, with their statuses and fields."""
 
 from typing import Annotated, Literal, get_args
 

@@ -1,4 +1,4 @@
-"""Records as a person reads them."""
+"""Printing records for a person to read."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -23,7 +23,7 @@ def by(record: Decision | Entity) -> str:
 
 
 def headline(record: Decision | Entity) -> None:
-    """One line that says what a write did. It starts with the id, for scripts."""
+    """Print one line that says what a write did. It starts with the id, for scripts."""
     title = record.question if isinstance(record, Decision) else record.title
     facts = ", ".join(filter(None, (record.status, record.scope)))
     click.echo(f"{record.id}  {one_line(title, 80)}  ({facts})")
@@ -68,6 +68,7 @@ def link_table(links: Sequence[Link]) -> None:
 
 
 def story(ledger: Ledger, record: Decision | Entity) -> None:
+    """Print a record in full, with its links: the output of `decisis show`."""
     links = [*ledger.links(source=record.id).items, *ledger.links(target=record.id).items]
     mentioned = {end for link in links for end in (link.source, link.target)}
     if isinstance(record, Decision):
@@ -225,7 +226,7 @@ def _ruling(decision: Decision) -> str:
 
 
 def _names(ledger: Ledger, ids: set[str]) -> dict[str, str]:
-    """Each record's title, with the start of its id."""
+    """Return a label for each record: its title and the start of its id."""
     titles, wanted = dict.fromkeys(ids, ""), sorted(ids)
     for start in range(0, len(wanted), limits.PAGE_ITEMS):
         some = wanted[start : start + limits.PAGE_ITEMS]

@@ -10,6 +10,7 @@ from decisis.interfaces.cli import formatting, inputs, paths, periods
 from decisis.interfaces.cli.commands import command, given, ledger
 from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer, one_line, warn
+from decisis.model import limits
 from decisis.model.decisions import Decision
 from decisis.model.ids import short
 
@@ -137,6 +138,8 @@ def move(reference: str, scope: str, yes: bool, version: str | None) -> None:
         warn("Some who see these decisions will no longer see the precedent that they follow:")
         for follower in followers:
             warn(f"  {short(follower.id)}  {one_line(follower.question, 80)}")
+        if len(followers) == limits.PAGE_ITEMS:
+            warn("  There may be more.")
         if not yes and _is_interactive():
             click.confirm("Move it anyway?", abort=True, err=True)
     answer(opened.move(reference, scope, version=version), headline)

@@ -26,6 +26,7 @@ def create_entity(work: UnitOfWork, draft: EntityDraft) -> Entity:
 
 
 def write_entity(work: UnitOfWork, draft: EntityDraft) -> str:
+    """Create an entity, or find the one that its key created before, and return its id."""
     new = operation_for_entity(work, draft)
     if draft.key and (earlier := work.references.keyed(new.entity, draft.key, new.audience)):
         assert new.data
@@ -129,13 +130,14 @@ def _checked_fields(type_: EntityType, fields: dict[str, Any]) -> dict[str, Any]
 def _field_changes(
     type_: EntityType, before: dict[str, Any], patch: dict[str, Any] | None
 ) -> dict[str, Any]:
-    """What to set, or clear with null, for the patched fields to be as their model has them."""
+    """Validate the patched fields, and return those that change, with null for a removed one."""
     merged = {} if patch is None else before | patch
     after = _checked_fields(type_, {name: v for name, v in merged.items() if v is not None})
     return {name: after.get(name) for name in before | after if after.get(name) != before.get(name)}
 
 
 def _check_repeats(work: UnitOfWork, earlier: str, draft: EntityDraft, data: EntityData) -> None:
+    """Refuse a key that is sent again, unless the draft matches its entity now or at first."""
     names = EntityData.model_fields.keys() - {"key"} - (set() if draft.status else {"status"})
     sent = data.model_dump(mode="json", exclude_defaults=True)
     now = work.reader.entities([earlier])[0].model_dump(mode="json", exclude_defaults=True)

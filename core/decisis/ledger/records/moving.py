@@ -32,7 +32,7 @@ class MovePreview(Target):
 
 @reads
 def preview_move(work: UnitOfWork, request: MovePreview) -> Items[Decision]:
-    """The decisions that follow a record, and whose readers a move would hide it from."""
+    """Up to 200 decisions that follow a record, and whose readers a move would hide it from."""
     record = work.references.target(request.id)
     audience = audience_to_write(work, request.scope)
     edges = (

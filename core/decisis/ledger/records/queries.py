@@ -32,7 +32,7 @@ class AnyRecord(RootModel[Decision | Entity]):
 
 @reads
 def get_record(work: UnitOfWork, request: Lookup) -> AnyRecord:
-    """The decision or entity that an id, the start of one, TYPE:KEY or a web address names."""
+    """The decision or entity that an id, the start of one, TYPE:KEY or a URL names."""
     summary = work.references.target(request.reference)
     load = work.reader.decisions if summary.type == DECISION else work.reader.entities
     return AnyRecord(load([summary.id])[0])
@@ -99,7 +99,7 @@ def get_me(work: UnitOfWork, request: Nothing) -> Me:
 
 
 def resolved(work: UnitOfWork, query: Query, *names: str) -> Query:
-    """The query, with an id for the reference in each of these fields."""
+    """Return the query with the references in the named fields resolved to ids."""
     for name in ("relation", "direction") if "linked" in names else ():
         if getattr(query, name, None) and not getattr(query, "linked", None):
             raise Invalid(f"{name}: say what the records are linked with, in `linked`")

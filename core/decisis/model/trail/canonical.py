@@ -1,4 +1,4 @@
-"""Canonical JSON (RFC 8785): the one spelling of a value that is hashed."""
+"""Canonical JSON (RFC 8785): the serialization that is hashed."""
 
 import json
 from hashlib import sha256
@@ -23,7 +23,7 @@ def digest(value: Any) -> str:
 
 
 def _is_plain(values: Any) -> bool:
-    """Whether these hold no float, no integer that a float would round, and only ASCII keys."""
+    """Say whether these hold no float, no integer that a float would round, and only ASCII keys."""
     for value in values:
         kind = type(value)
         if kind is str or value is None:

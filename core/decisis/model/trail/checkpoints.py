@@ -1,7 +1,7 @@
-"""Checkpoints: a trail's head as a line to keep elsewhere, and holding a trail to such lines.
+"""Checkpoints: a trail's length and last hash, kept elsewhere to detect tampering later.
 
-Whoever can write to the database can cut a trail short, or rewrite it with every hash made anew.
-Either is a sound chain. What neither can do is pass through a hash that was noted down before.
+Whoever can write to the database can truncate a trail, or rewrite it and recompute every hash.
+Either leaves a valid chain, but not one that contains a hash that was saved earlier.
 """
 
 import re
@@ -38,7 +38,7 @@ class Checkpoint(NamedTuple):
 
 
 def passing(trail: Iterable[Line], checkpoints: Collection[Checkpoint]) -> Iterator[Line]:
-    """Pass a verified trail on, raising `Invalid` unless it meets each of its checkpoints."""
+    """Yield a verified trail's lines, raising `Invalid` if it does not match a checkpoint."""
     ahead: list[Checkpoint] = []
     end = 0
     for line in trail:

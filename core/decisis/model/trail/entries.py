@@ -1,4 +1,4 @@
-"""Trail format 1: sealing an operation into an entry, and checking a chain of entries."""
+"""Trail entries: hashing an operation into one, and verifying a chain of them."""
 
 import secrets
 from codecs import BOM_UTF8
@@ -118,7 +118,7 @@ def seal(
 def verified(lines: Iterable[str | bytes]) -> Iterator[tuple[int, Entry, Operation]]:
     """Yield each line's number, entry and operation, raising `Invalid` at the first that is wrong.
 
-    A blank is only known to be wrong at the end, so keep nothing until this is exhausted.
+    Content may be blank only if a later entry erased it, so commit nothing before the last line.
     """
     shape, head, org = TypeAdapter(Entry), Head(), None
     blanks: dict[tuple[str, str], int] = {}
@@ -178,7 +178,7 @@ def _check_chain(entry: Entry, head: Head, org: str) -> None:
 
 
 def _is_blanked(entry: Any, part: str) -> bool:
-    """Check a part against its digest, and say whether it was there once and is gone."""
+    """Check `data` or `detail` against its digest, and say whether it has been blanked."""
     content, salt, sealed = entry[part], entry["salts"].get(part), entry["digests"].get(part)
     if content is None and salt is None:
         return sealed is not None

@@ -1,4 +1,4 @@
-"""Everything that can happen to an org: the operations of trail format 1.
+"""Everything that can happen to an org: the trail's operations.
 
 An operation has three parts. Its plain fields are its *frame*: ids, audiences and statuses, which
 are kept for good. `data` holds what people wrote, and never an id; erasure blanks it. `detail`
@@ -39,8 +39,8 @@ OPERATIONS: dict[str, type["Operation"]] = {}
 
 
 REPLACES = "replaces"
-"""A slot of `supersedes` whose target is displaced at once, even by a proposal: as an import's new
-version of a proposal displaces the old."""
+"""The slot of a `supersedes` that takes effect at once, even from a proposal. An import uses it
+when a new version of a proposal replaces the old."""
 
 MIRRORED_RELATIONS = (DERIVED_FROM, *BETWEEN_DECISIONS)
 
@@ -141,7 +141,7 @@ class Operation(Model):
         return self.model_dump(mode="json", exclude={"entity", "id", "data", "detail"})
 
     def part(self, name: str) -> dict[str, Any] | None:
-        """`data` or `detail` as JSON: a change keeps its nulls, and all else drops its defaults."""
+        """Return `data` or `detail` as JSON. An edit keeps its nulls; others omit defaults."""
         value: Model | None = getattr(self, name, None)
         if isinstance(value, Amendment | Correction | EntityEdit):
             return value.model_dump(mode="json", exclude_unset=True)

@@ -27,7 +27,7 @@ from decisis.store.visibility import ENTRIES, RECORDS
 def entries(reader: Reader, query: TrailQuery) -> Page[AuditEntry]:
     statement = select(ENTRIES)
     if query.record:
-        # A record's history includes the entries by which its successors displaced it.
+        # A record's history includes the entries by which its successors superseded it.
         lives = reader.fetch(select(RECORDS.c.life).where(RECORDS.c.id == query.record))
         displaced = [ts for (life,) in lives for _, ts in timeline.supersessions(life)]
         times = reader.fetch(select(ENTRIES.c.ts).where(ENTRIES.c.record == query.record))
@@ -39,7 +39,7 @@ def entries(reader: Reader, query: TrailQuery) -> Page[AuditEntry]:
 
 
 def creation(reader: Reader, record_id: str) -> AuditEntry:
-    """The entry that created a visible record."""
+    """Return the entry that created a visible record."""
     first = select(ENTRIES).where(ENTRIES.c.record == record_id).order_by(ENTRIES.c.ts).limit(1)
     return _shown(reader, reader.fetch(first))[0]
 
@@ -51,7 +51,7 @@ def of_record(reader: Reader, record_id: str, *kinds: type[Operation]) -> list[A
 
 
 def dropped_fields(reader: Reader, record_id: str) -> Collection[str]:
-    """The fields that retention took from a visible record: nothing can be compared with them."""
+    """Return the names of the fields that retention has dropped from a visible record."""
     drop = select(ENTRIES.c.ts).where(ENTRIES.c.record == record_id, ENTRIES.c.op == DropDetail.op)
     return DecisionDetail.model_fields.keys() if reader.fetch(drop) else ()
 

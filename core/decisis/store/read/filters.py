@@ -160,9 +160,9 @@ def _lapsed(now: datetime) -> Condition:
 
 
 def _holds(condition: where.Condition) -> Condition:
-    """A value that is missing or null meets no condition but `= null`."""
+    """Compile a `where` condition. A missing or null value meets only `= null`."""
     column = _record.detail if condition.root == "inputs" else _record.content
-    # A step of digits may be a key or a place in a list; at most one reading finds anything.
+    # A step of digits may be an object's key or a list's index, so try it as both.
     steps: list[JsonPath] = [
         (step, int(step)) if where.is_index(step) else (step,) for step in condition.path
     ]

@@ -38,7 +38,7 @@ def mirrored(reader: Reader, query: MirrorQuery) -> Page[Decision]:
 
 
 def matching(reader: Reader, ids: Collection[str], wanted: DecisionFilter) -> set[str]:
-    """Those of `ids` that are visible decisions and pass the filter."""
+    """Return those of `ids` that are visible decisions and pass the filter."""
     conditions = (among(RECORDS.c.id, "ids"), *filters.on_decisions(reader, wanted))
     rows = reader.fetch(select(RECORDS.c.id).where(*conditions), ids=ids)
     return {row.id for row in _with_status_then(reader, wanted, rows)}
@@ -80,7 +80,7 @@ def links(reader: Reader, query: LinkQuery) -> Page[Link]:
 
 
 def link(reader: Reader, edge: LinkKey) -> tuple[Link, str] | None:
-    """One link, and the id of the member who made it."""
+    """Return a link with its author's member id, or None if there is no such link."""
     same = (LINKS.c[name] == value for name, value in edge._asdict().items())
     rows = reader.fetch(select(LINKS).where(*same))
     return (mapping.link(rows[0]), rows[0].author_id) if rows else None

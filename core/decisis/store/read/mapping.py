@@ -1,4 +1,4 @@
-"""Rows as the models that a viewer is given."""
+"""Mapping rows to the models that a viewer is given."""
 
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
@@ -29,7 +29,7 @@ _SLOT_OF_LATER_LINK = {
 def decision(
     row: AnyRow, edges: Edges, successors: Collection[str], changed_evidence: list[str]
 ) -> Decision:
-    """A decision mentions a record only through `edges`: its links that this viewer can see."""
+    """Build a decision. It keeps only the references whose links are in `edges`."""
     fields = row.content | (row.detail or {}) | row.life | _shared(row, edges)
     fields.pop(FORMER_SUCCESSORS, None)
     if row.mirror and row.status not in ONCE_ACCEPTED:  # it was accepted on another branch
@@ -56,7 +56,7 @@ def decision(
 
 
 def mention(fields: dict[str, Any], refs: Iterable[tuple[str, str, str]]) -> None:
-    """Put each reference back into the field that its slot names, if that field still stands."""
+    """Put each reference back into the field that its slot names, if that field still exists."""
     for slot, relation, target in refs:
         name, _, position = ("supersedes" if slot == REPLACES else slot).partition(".")
         if name in ("subject", "session"):
@@ -108,7 +108,7 @@ def _shared(row: AnyRow, edges: Edges) -> dict[str, Any]:
 
 
 def _version(row: AnyRow, edges: Edges) -> str:
-    """Leave out `life`, which is others' view of a decision, and `detail`, which nobody edits."""
+    """Compute the version, without `life` (approval, assessments) or the uneditable `detail`."""
     rest = dict(row.content)
     rest.pop("source", None)  # a file may be renamed
     parts = versions.Parts(

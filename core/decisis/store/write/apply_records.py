@@ -88,7 +88,7 @@ def _edited(record: Record, changes: dict[str, Any]) -> Record:
 
 
 def _erase(rows: Rows, record: Record) -> Record:
-    """Leave a tombstone: the record's id, author, scope and links, and none of its words."""
+    """Leave a tombstone: the record's id, author, scope and links, and none of its text."""
     rows.run(_BLANK, the_id=record["id"], data=None, data_salt=None, detail=None, detail_salt=None)
     blank = {"erased": True, "title": ERASED, "key": None, "at": record["recorded_at"]}
     if not record["is_decision"]:
