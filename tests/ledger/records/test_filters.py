@@ -60,3 +60,11 @@ def test_later_pages_are_the_same_by_either_plan(team, monkeypatch, many):
     for name, value in (filters | {"key_prefix": "k/"}).items():
         assert [d.id for d in every(ledger.decisions, limit=2, **{name: value})] == wanted, name
     assert [link.source for link in every(ledger.links, target=note, limit=2)] == wanted
+
+
+def test_show_says_when_a_record_has_more_links_than_it_lists(site, ledger):
+    task = ledger.create_entity(type="task", title="Much decided").id
+    ledger.batch(decisions=[PLAIN | {"subject": task}] * 50)
+    assert "There are more links" not in site.run("show", task)
+    ledger.record(**PLAIN, subject=task)
+    assert "There are more links: decisis links --target" in site.run("show", task)

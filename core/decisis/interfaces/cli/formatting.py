@@ -69,7 +69,8 @@ def link_table(links: Sequence[Link]) -> None:
 
 def story(ledger: Ledger, record: Decision | Entity) -> None:
     """Print a record in full, with its links: the output of `decisis show`."""
-    links = [*ledger.links(source=record.id).items, *ledger.links(target=record.id).items]
+    sides = {"source": ledger.links(source=record.id), "target": ledger.links(target=record.id)}
+    links = [link for side in sides.values() for link in side.items]
     mentioned = {end for link in links for end in (link.source, link.target)}
     if isinstance(record, Decision):
         mentioned |= {*record.evidence, *record.follows, *record.supersedes, *record.superseded_by}
@@ -96,6 +97,9 @@ def story(ledger: Ledger, record: Decision | Entity) -> None:
             for link in links
         ),
     )
+    for end, side in sides.items():
+        if side.next_cursor:
+            say(f"There are more links: decisis links --{end} {short(record.id)} --all", dim=True)
 
 
 def history(entries: Iterable[AuditEntry]) -> None:
