@@ -101,6 +101,11 @@ def export_text(ledger):
         return path.read_text("utf-8")
 
 
+def search(ledger, text, **query):
+    """The whole page, since a list of hits compares equal whatever its unknown words."""
+    return ledger.precedents(text, **query).page
+
+
 def answers(ledger, ids):
     """Everything that a viewer can ask, about the records in `ids` too."""
     lists = (ledger.decisions, ledger.entities, ledger.links, ledger.trail)
@@ -109,7 +114,10 @@ def answers(ledger, ids):
     calls["governing"] = partial(ledger.governing, ["src/a.py", "src/"], limit=2)
     calls["state"] = partial(ledger.precedents, inputs={"load": 2})
     for word in WORDS[:2]:
-        calls[word] = partial(ledger.precedents, f"{word} merger", limit=3)
+        calls[word] = partial(search, ledger, f"{word} merger", limit=3)
+        calls[f"{word} mistyped"] = partial(search, ledger, f"{word[:-1]} mergre", prefix=True)
+    calls["related"] = partial(ledger.related, question=" ".join(WORDS[:2]), chosen="cache")
+    calls["contested"] = partial(ledger.decisions, has="contested")
     filters = {"tag": "queue", "where": "inputs.load>1", "path": "src/a.py", "option": "cache"}
     for name, value in filters.items():
         calls[name] = partial(ledger.decisions, **{name: value})
@@ -129,6 +137,8 @@ def answers(ledger, ids):
         calls[f"linked {id_}"] = partial(ledger.decisions, linked=id_)
         calls[f"panels {id_}"] = partial(ledger.panels, id_)
         calls[f"history {id_}"] = partial(ledger.history, id_)
+        calls[f"named {id_}"] = partial(search, ledger, id_)
+        calls[f"related {id_}"] = partial(ledger.related_to, id_)
         calls[f"chain {id_}"] = partial(ledger.chain, id_[:12])
         calls[f"subject {id_}"] = partial(ledger.precedents, subject=id_)
         calls[f"around {id_}"] = partial(ledger.graph, "neighborhood", root=id_)

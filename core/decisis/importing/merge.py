@@ -132,7 +132,8 @@ class DecisionEdit:
             self._last = last_imported(self._work, self._summary.id)
             dropped = audit.dropped_fields(self._work.reader, self._summary.id)
             changed = [n for n in self._changed() if n not in dropped and self._source_changed(n)]
-        if not changed:
+        is_ours = self._summary.author_id == self._work.viewer.id and not self._work.viewer.agent
+        if not changed or (changed == ["source"] and not is_ours):  # not worth a refusal
             return self._link_to_subject()
         transitions.decision_to_edit(self._work, self._summary.id, "import a change to")
         steps = transitions.between(self._summary.status, self._new.status)

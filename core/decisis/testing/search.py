@@ -62,10 +62,11 @@ class SearchContract(Contract):
         assert world.alice.precedents("orders after an outage") == before != []
 
     def test_hidden_records_change_nothing(self, world: World) -> None:
-        texts = ["orders after an outage", "ordrs", *(q for q, _ in _DECISIONS.values())]
-        before = [world.alice.precedents(text) for text in texts]
+        texts = ["orders after an outage", "ordrs", "giraffe outage", "gira", "giraffz"]
+        texts += [question for question, _ in _DECISIONS.values()]
+        before = [world.alice.precedents(text).page for text in texts]
         probes.shadow(world.bob)
         for _ in range(5):
-            world.bob.record(question="Outage ordrs?", because="Outage.", scope="team:blue")
+            world.bob.record(question="Outage ordrs?", because="Giraffe.", scope="team:blue")
         assert world.bob.precedents("outage")
-        assert [world.alice.precedents(text) for text in texts] == before
+        assert [world.alice.precedents(text).page for text in texts] == before

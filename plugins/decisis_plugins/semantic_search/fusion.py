@@ -45,7 +45,7 @@ class FusedSearch:
         is_plain = 2 * sum(map(embedder.knows, typed)) > len(typed)
         self._enough = RELATED if is_plain else SURELY_RELATED
         is_long = len(words.query.words) > SHORT_QUERY
-        self._weight, self._drift = (LONG_MEANING, LONG_DRIFT) if is_long else (MEANING, 0)
+        self._weight, self._drift = (LONG_MEANING, LONG_DRIFT) if is_long else (MEANING, 0.0)
         query = embedder.embed(words.query.respelt(text))
         self._scopes = [Comparison(scope, query) for scope in scopes if typed and len(scope)]
         self._near: dict[str, Nearness] = {}

@@ -1,0 +1,25 @@
+"""A backend that only scores, as release 1's did, still gets marks and excerpts."""
+
+from types import SimpleNamespace
+
+from decisis.plugin import hookimpl
+from decisis.testing import World
+from decisis_plugins.tantivy_search import Tantivy
+
+
+class OnlyScores:
+    name, version = "scores", "1"
+    write, open = Tantivy().write, Tantivy().open
+
+    def search(self, snapshots, text):
+        return SimpleNamespace(best=Tantivy().search(snapshots, text).best)
+
+
+def test_the_core_estimates_from_its_scores_and_words(tmp_path):
+    plugin = SimpleNamespace(register_search_backends=hookimpl(lambda: [OnlyScores()]))
+    world = World(tmp_path, {"scores": plugin}, "scores")
+    queue = world.alice.record(question="Which queue?", because="We need replay.")
+    [hit] = world.alice.precedents("queue replay")
+    assert (hit.match, hit.excerpt.highlights) == ("close", [(8, 14)])
+    assert world.alice.precedents("replay the office football final")[0].match == "loose"
+    assert [item.decision for item in world.alice.related(question="What queue?")] == [queue]
