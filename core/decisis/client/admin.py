@@ -80,9 +80,12 @@ class Admin:
         return self._run(tokens.list_tokens, member=member, everyone=everyone).items
 
     def create_token(self, **options: Unpack[keywords.TokenOptions]) -> NewToken:
-        """Make yourself a token, with a `name`, `agent`, `read_only` and `expires_at`."""
+        """Make yourself a token, with a `name`, `agent`, `read_only`, `scopes` and `expires_at`."""
         return self._run(tokens.create_token, **options)
 
-    def revoke_token(self, token_id: str) -> None:
-        """Revoke a token by its id, or the one in use as "current"."""
-        self._run(tokens.revoke_token, token_id=token_id)
+    def revoke_token(self, token_id: str, *, cascade: bool = False) -> None:
+        """Revoke a token by its id, or the one in use as "current".
+
+        With `cascade`, also revoke the tokens and invitations that came from it.
+        """
+        self._run(tokens.revoke_token, token_id=token_id, cascade=cascade)

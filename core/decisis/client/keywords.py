@@ -244,3 +244,4 @@ class TokenOptions(RedemptionOptions, total=False):
     member: str | None
     agent: str | None
     read_only: bool
+    scopes: Sequence[str] | None

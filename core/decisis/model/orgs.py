@@ -78,6 +78,9 @@ class Token(Model):
     read_only: bool
     created_at: datetime
     expires_at: datetime | None
+    scopes: list[str] | None = Field(None, description="Its only scopes; null for its member's.")
+    made_by: str | None = Field(None, description="The token that made it, or invited its member.")
+    last_used_at: datetime | None = Field(None, description="On a server, to the minute.")
     current: bool = Field(False, description="Whether this request was made with it.")
 
 

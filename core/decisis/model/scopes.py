@@ -6,6 +6,7 @@ member's private scope is their own, and a name that is used again inherits noth
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Literal
@@ -19,7 +20,7 @@ from decisis.model.fields import AnyCase
 PUBLIC, ORG, PRIVATE = "public", "org", "private"
 WITHDRAWN = "withdrawn"
 """The audience of a mirrored decision whose file is gone. Nobody belongs to it."""
-_NAME = r"\w[\w.@+-]{0,63}"
+_NAME = r"\w[\w.@+|-]{0,63}"  # with `|`, a member can be named by a user id such as auth0|123
 
 Role = Annotated[Literal["admin", "member", "reader"], AnyCase]
 
@@ -35,7 +36,7 @@ def _scope(text: str) -> str:
 def _name(text: str) -> str:
     if not re.fullmatch(_NAME, text):
         raise ValueError(
-            "must be 1 to 64 letters, digits or ._@+- and start with a letter or digit"
+            "must be 1 to 64 letters, digits or ._@+|- and start with a letter or digit"
         )
     return text
 
@@ -80,6 +81,11 @@ def team_audience(name: str, team_id: str) -> str:
     return f"team:{name}/{team_id}"
 
 
+def member_audiences(member_id: str, teams: Iterable[str]) -> tuple[str, ...]:
+    """Return every audience that a member belongs to, given their teams'."""
+    return (private_to(member_id), *teams, ORG, PUBLIC)
+
+
 def covers(wider: str, narrower: str) -> bool:
     """Whether everyone in `narrower` is in `wider` too, whatever teams people belong to."""
     return wider in (narrower, PUBLIC) or (wider == ORG and narrower != PUBLIC)
@@ -111,6 +117,8 @@ class Viewer:
     agent: str | None = None
     token_id: str | None = None
     read_only: bool = False
+    is_narrow: bool = False
+    """Whether the token is limited to some of its member's scopes."""
 
     @cached_property
     def scopes(self) -> dict[str, str]:
@@ -134,7 +142,12 @@ class Viewer:
         if self.agent:
             raise Forbidden(f"an agent cannot {verb}; ask a person to")
 
+    def must_not_be_narrow(self, verb: str) -> None:
+        if self.is_narrow:
+            raise Forbidden(f"a token that is limited to some scopes cannot {verb}; use a full one")
+
     def must_be_admin(self, verb: str) -> None:
         self.must_be_person(verb)
+        self.must_not_be_narrow(verb)
         if self.role != "admin":
             raise Forbidden(f"only an admin can {verb}")

@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from decisis.client.service import Service
 from decisis.ledger.records.erasure import scrub
 from decisis.model.errors import Unavailable
-from decisis.operator import erasure
+from decisis.operator import erasure, tenants
+from decisis.store.accounts import token_uses
 from decisis.store.unscoped import retention
 
 ERASURE_SECONDS = 2
+TOKEN_USE_SECONDS = 60
 RETENTION_SECONDS = 3_600
 log = logging.getLogger("decisis")
 
@@ -23,7 +25,7 @@ def housekeeping(service: Service) -> Iterator[None]:
     stop = threading.Event()
     threads = [
         threading.Thread(target=chore, args=(service, stop), name=chore.__name__, daemon=True)
-        for chore in (_follow_erasures, _apply_retention)
+        for chore in (_follow_erasures, _follow_deletions, _save_token_uses, _apply_retention)
     ]
     for thread in threads:
         thread.start()
@@ -50,6 +52,22 @@ def _follow_erasures(service: Service, stop: threading.Event) -> None:
                 if not has_erased or scrub(service, org):
                     followed[org] = entries
         stop.wait(ERASURE_SECONDS)
+
+
+def _follow_deletions(service: Service, stop: threading.Event) -> None:
+    """Delete this node's indexes of the orgs that another node deleted."""
+    while not stop.is_set():
+        with _surviving():
+            tenants.discard_orphaned_indexes(service)
+        stop.wait(ERASURE_SECONDS)
+
+
+def _save_token_uses(service: Service, stop: threading.Event) -> None:
+    """Save after each wait, and so once more as the server stops."""
+    while not stop.is_set():
+        stop.wait(TOKEN_USE_SECONDS)
+        with _surviving():
+            token_uses.save(service.database)
 
 
 def _apply_retention(service: Service, stop: threading.Event) -> None:

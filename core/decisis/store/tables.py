@@ -88,6 +88,9 @@ tokens = Table(
     Column("name", Bytewise),
     Column("agent", Bytewise),
     _required("read_only", Boolean),
+    Column("audiences", Json),  # null for all of its member's
+    Column("made_by", Bytewise),  # a token's id
+    Column("last_used_at", Bytewise),
     _required("created_at"),
     Column("expires_at", Bytewise),
     ForeignKeyConstraint(["org", "member_id"], ["members.org", "members.id"], ondelete="CASCADE"),
@@ -105,6 +108,7 @@ invitations = Table(
     Column("inviter_id", Bytewise),  # null for the operator
     Column("member_id", Bytewise),  # set when the operator lets an existing member sign in
     _required("expires_at"),
+    Column("made_by", Bytewise),  # a token's id
     Index("invitations_hash", "org", "hash", unique=True),
 )
 

@@ -14,7 +14,7 @@ from decisis.model.base import quoted
 from decisis.model.errors import NotFound, Unauthorized
 from decisis.model.fields import stamp
 from decisis.model.scopes import ORG as WHOLE_ORG
-from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, private_to
+from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, member_audiences
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import ORG, AnyRow, Rows
 from decisis.store.tables import links, members, orgs, records, tokens, trail
@@ -49,6 +49,7 @@ ENTRIES = (
 _MEMBER_NAMED = select(members).where(members.c.org == ORG, members.c.name == bindparam("name"))
 _MEMBER_WITH_TOKEN = (
     select(members, tokens.c.id.label("token_id"), tokens.c.agent, tokens.c.read_only)
+    .add_columns(tokens.c.audiences)
     .add_columns(*(column for column in orgs.c if column.name != "org"))
     .join_from(tokens, members)
     .join(orgs, orgs.c.org == tokens.c.org)
@@ -75,9 +76,10 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
     outside = (PUBLIC,) if allow_public else ()
     if caller.operator:
         return Viewer(caller.org, (WHOLE_ORG, PUBLIC), name=OPERATOR, role="admin")
+    limit = None if member is None else member.audiences
     if member is not None:
         if member.org != caller.org:
-            return Viewer(caller.org, outside, token_id=member.token_id)
+            return Viewer(caller.org, _within(outside, limit), token_id=member.token_id)
         token_id, agent, read_only = member.token_id, member.agent, member.read_only
     elif caller.member is not None:
         member = rows.run(_MEMBER_NAMED, name=caller.member).first()
@@ -89,11 +91,15 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
         token_id, agent, read_only = None, None, False
     else:
         return Viewer(caller.org, outside)
-    audiences = (private_to(member.id), *member.teams, WHOLE_ORG, PUBLIC)
+    audiences = _within(member_audiences(member.id, member.teams), limit)
     agent = agent or caller.agent  # an agent's token cannot pass as another agent
-    return Viewer(
-        caller.org, audiences, member.id, member.name, member.role, agent, token_id, read_only
-    )
+    who = member.id, member.name, member.role, agent
+    return Viewer(caller.org, audiences, *who, token_id, read_only, is_narrow=limit is not None)
+
+
+def _within(audiences: tuple[str, ...], limit: list[str] | None) -> tuple[str, ...]:
+    """Keep the audiences that a narrow token was made for."""
+    return audiences if limit is None else tuple(one for one in audiences if one in limit)
 
 
 def seen_by_all(rows: Rows, wider: str, narrower: str) -> bool:

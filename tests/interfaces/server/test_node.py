@@ -80,8 +80,7 @@ def test_callers_without_a_token_are_limited_by_address_and_probes_not_at_all(si
             {"Authorization": f"Bearer {token}"},
             {"Cookie": f"decisis_{org}={token}"},
         ):
-            page = str(stranger.base_url).replace("/v1/", "/")
-        assert stranger.get(page, headers=header).status_code == 200
+            assert stranger.get(f"{url}/orgs/{org}", headers=header).status_code == 200
 
 
 def test_inventing_tokens_buys_no_allowance(site, start):

@@ -23,6 +23,7 @@ member_options = stacked(
 token_options = stacked(
     click.option("--name", metavar="TEXT", help="What it is for, such as 'laptop'."),
     click.option("--agent", help="Record what the token writes as this agent's."),
+    click.option("--scope", "scopes", multiple=True, help="Limit it to this scope; repeatable."),
     click.option("--read-only", is_flag=True, help="Let it write nothing."),
     click.option("--expires", "expires_at", metavar="DATE", help="Its last day, or a time."),
 )
@@ -139,7 +140,7 @@ def remove_team(name: str) -> None:
 
 @group()
 def token() -> None:
-    """Tokens: each opens all that its member can see."""
+    """Tokens: each opens what its member can see, or only some scopes."""
 
 
 @token.command("create")
@@ -159,9 +160,10 @@ def list_tokens(member: str | None, everyone: bool) -> None:
 
 @token.command("revoke")
 @click.argument("token_id", metavar="ID")
-def revoke_token(token_id: str) -> None:
+@click.option("--cascade", is_flag=True, help="Also the tokens and invitations that came from it.")
+def revoke_token(token_id: str, cascade: bool) -> None:
     """Revoke a token. It holds from the next request."""
-    current_admin().revoke_token(token_id)
+    current_admin().revoke_token(token_id, cascade=cascade)
     _done("Revoked the token.")
 
 
@@ -204,13 +206,15 @@ def _tokens(tokens: Sequence[Token]) -> None:
     def notes(token: Token) -> str:
         agent = token.agent and f"agent {token.agent}"
         said = (token.name, agent, token.read_only and "read-only", token.current and "in use")
-        return ", ".join(note for note in said if note)
+        scopes = token.scopes and f"only {' '.join(token.scopes)}"
+        maker = token.made_by and f"made by {token.made_by}"
+        return ", ".join(note for note in (*said, scopes, maker) if note)
 
     rows = (
-        (token.id, token.member, _time(token.created_at), _time(token.expires_at), notes(token))
-        for token in tokens
+        (t.id, t.member, *map(_time, (t.created_at, t.last_used_at, t.expires_at)), notes(t))
+        for t in tokens
     )
-    table(("id", "member", "created", "expires", "for"), rows, wide="for")
+    table(("id", "member", "created", "last used", "expires", "for"), rows, wide="for")
 
 
 def _time(moment: datetime | None) -> str:

@@ -1,5 +1,6 @@
 """The operator's commands, straight on the store: an admin's own, for any ORG, and a few more."""
 
+import sys
 from copy import copy
 from typing import Any
 
@@ -10,8 +11,9 @@ from decisis.interfaces.cli import accounts
 from decisis.interfaces.cli.commands import given, group, store
 from decisis.interfaces.cli.printing import answer, warn
 from decisis.ledger.accounts.members import add_member as add
+from decisis.model.base import parse
 from decisis.model.scopes import Caller
-from decisis.operator import orgs
+from decisis.operator import orgs, tenants
 
 
 @group()
@@ -45,8 +47,15 @@ org, member, team, token = map(
 @org.command("create")
 @click.argument("name", metavar="ORG")
 @click.option("--allow-public", is_flag=True, help="Let members publish records to anyone.")
-def create_org(name: str, allow_public: bool) -> None:
+@click.option("--admin", metavar="NAME", help="Add this first admin, and print a token for them.")
+def create_org(name: str, allow_public: bool, admin: str | None) -> None:
     """Create an org."""
+    if admin is not None:
+        draft = parse(
+            tenants.OrgDraft, {"name": name, "admin": admin, "allow_public": allow_public}
+        )
+        answer(tenants.create_org(store(), draft), lambda made: click.echo(made.token))
+        return
     orgs.create_org(store(), name, allow_public=allow_public)
     next_step = f"Created {name}. Next: decisis admin member add {name} NAME --role admin"
     answer({"org": name}, lambda _: warn(next_step))
@@ -56,6 +65,22 @@ def create_org(name: str, allow_public: bool) -> None:
 def list_orgs() -> None:
     """List the orgs in the store."""
     answer(orgs.org_names(store()), lambda names: click.echo("\n".join(names)))
+
+
+@org.command("export")
+@click.argument("name", metavar="ORG")
+def export_org(name: str) -> None:
+    """Print an org's whole trail, from which `decisis trail replay` rebuilds it."""
+    sys.stdout.buffer.writelines(orgs.export_trail(store(), name))
+
+
+@org.command("delete")
+@click.argument("name", metavar="ORG")
+@click.confirmation_option(prompt="Its records, trail, members and tokens go for good. Delete it?")
+def delete_org(name: str) -> None:
+    """Delete an org and all that it holds, for good."""
+    deleted = tenants.delete_org(store(), parse(tenants.Org, {"org": name}))
+    answer(deleted, lambda _: warn("; ".join([f"Deleted {name}", *deleted.warnings]) + "."))
 
 
 @member.command("add")

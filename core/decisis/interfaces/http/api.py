@@ -1,7 +1,7 @@
 """One handler for each route: read the request, run its use case in a transaction, answer."""
 
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -55,7 +55,8 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
     def answer(request: AnyRequest, caller: Caller, body: bytes) -> Response[bytes]:
         try:
             key = None if use_case.access == "reads" else _idempotency_key(request)
-            asked = read(request, body)
+            given = request.path_params | fixed
+            asked = read_request(route, request, body, {name: given[name] for name in in_path})
         except Invalid:
             with service.work(caller, "reads"):  # a bad token is the first thing to put right
                 raise
@@ -63,38 +64,45 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
         with preconditions.stale_as_412(if_match), service.work(caller, use_case.access) as work:
             reply, created, replayed = idempotency.run(work, use_case, asked, key)
         headers = {"Cache-Control": "no-store"} | preconditions.etag(reply)
-        return Response(
-            reply.model_dump_json().encode(),
-            status_code=201 if route.creates and created else 200,
-            media_type="application/json",
-            headers=headers | ({REPLAYED_HEADER: "true"} if replayed else {}),
-        )
+        headers |= {REPLAYED_HEADER: "true"} if replayed else {}
+        return json_response(reply, 201 if route.creates and created else 200, headers)
 
-    def read(request: AnyRequest, body: bytes) -> BaseModel:
-        fields = _query(request.scope["query_string"])
-        if route.has_body:
-            if fields:
-                raise Invalid("this route takes no query string; put its fields in the JSON body")
-            fields = read_json(body or b"{}")
-            if not isinstance(fields, dict):
-                raise Invalid("the body must be a JSON object")
-        if route.invokes_plugin:
-            fields = {"parameters": fields}
-        if repeated := fields.keys() & in_path:
-            raise Invalid(f"{min(repeated)}: belongs in the path alone")
-        fields = preconditions.with_if_match(route, request.headers.get("If-Match"), fields)
-        given = request.path_params | fixed
-        asked: BaseModel = parse(use_case.request, fields | {name: given[name] for name in in_path})
-        return asked
+    return as_handler(route, handle, **fixed)
 
+
+def as_handler(route: Route, handle: Callable[..., Any], **fixed: str) -> HTTPRouteHandler:
+    """Bind a function to a route's method and path, with the `fixed` path fields filled in."""
+    fields = {name: fixed.get(name, f"{{{name}:str}}") for name in route.path_fields}
     return HTTPRouteHandler(
-        route.path.format_map(
-            {name: fixed.get(name, f"{{{name}:str}}") for name in route.path_fields}
-        ),
+        route.path.format_map(fields),
         http_method=route.method,  # type: ignore[arg-type]
         status_code=200,
         request_max_body_size=route.max_bytes,
     )(handle)
+
+
+def read_request(route: Route, request: AnyRequest, body: bytes, path: dict[str, str]) -> Any:
+    """Validate the path's fields, with the query string's or the body's, as the route's model."""
+    fields = _query(request.scope["query_string"])
+    if route.has_body:
+        if fields:
+            raise Invalid("this route takes no query string; put its fields in the JSON body")
+        fields = read_json(body or b"{}")
+        if not isinstance(fields, dict):
+            raise Invalid("the body must be a JSON object")
+    if route.invokes_plugin:
+        fields = {"parameters": fields}
+    if repeated := fields.keys() & path.keys():
+        raise Invalid(f"{min(repeated)}: belongs in the path alone")
+    fields = preconditions.with_if_match(route, request.headers.get("If-Match"), fields)
+    return parse(route.use_case.request, fields | path)
+
+
+def json_response(
+    reply: BaseModel, status: int, headers: dict[str, str] | None = None
+) -> Response[bytes]:
+    body = reply.model_dump_json().encode()
+    return Response(body, status_code=status, media_type="application/json", headers=headers)
 
 
 async def _body(route: Route, reading: Awaitable[bytes]) -> bytes:

@@ -3,7 +3,7 @@
 from litestar import Litestar
 
 from decisis.client.service import Service
-from decisis.interfaces.http import api, openapi, plugin_routes, problems
+from decisis.interfaces.http import api, openapi, operator_api, plugin_routes, problems
 from decisis.interfaces.http.methods import with_head_and_options
 from decisis.interfaces.server import health
 from decisis.interfaces.server.cors import cors_config
@@ -16,6 +16,7 @@ def create_app(service: Service) -> Litestar:
     handlers = [
         *api.handlers(service, {route.plugin for route in mounted}),
         *(route.router for route in mounted),
+        operator_api.router(service),
         *health.handlers(service),
         openapi.handler(service, mounted),
         *site.handlers(service),

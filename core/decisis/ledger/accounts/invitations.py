@@ -69,6 +69,7 @@ def create_invitation(work: UnitOfWork, draft: InvitationDraft) -> NewInvitation
         role=member.role if member else draft.role,
         teams=member.teams if member else audiences_of(work, draft.teams),
         inviter_id=work.viewer.id,
+        made_by=work.viewer.token_id,
         member_id=member and member.id,
         expires_at=stamp(draft.expires_at or datetime.now(UTC) + LIFETIME),
     )
@@ -106,7 +107,7 @@ def redeem_invitation(work: UnitOfWork, request: Redemption) -> NewToken:
     member_id = invitation.member_id or _admit(work, invitation)
     people.remove_invitation(work.writer, invitation.name)
     draft = TokenDraft(name=request.name, expires_at=request.expires_at)
-    return issue(work, member_id, invitation.name, draft)
+    return issue(work, member_id, invitation.name, draft, invitation.made_by)
 
 
 def _admit(work: UnitOfWork, invitation: AnyRow) -> str:

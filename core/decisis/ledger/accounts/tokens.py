@@ -6,15 +6,16 @@ from pydantic import Field
 
 from decisis.ledger.accounts.members import member_named
 from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
-from decisis.model import tokens
+from decisis.model import limits, tokens
 from decisis.model.base import Model, quoted
 from decisis.model.errors import Forbidden, Invalid, NotFound
 from decisis.model.fields import Deadline, Label, stamp
 from decisis.model.ids import new_id
 from decisis.model.orgs import NewToken, Token
 from decisis.model.queries import Items
-from decisis.model.scopes import Name
-from decisis.store.accounts import people
+from decisis.model.scopes import Name, Scope, member_audiences, scope_of
+from decisis.store.accounts import people, token_uses
+from decisis.store.db.rows import AnyRow
 
 CURRENT = "current"
 
@@ -27,6 +28,12 @@ class TokenDraft(Model):
     agent: Name | None = Field(None, description="Record what it writes as this agent's.")
     read_only: bool = False
     expires_at: Deadline | None = None
+    scopes: list[Scope] | None = Field(
+        None,
+        min_length=1,
+        max_length=limits.PAGE_ITEMS,
+        description="The only scopes that it reads and writes, among its member's.",
+    )
 
 
 class TokenQuery(Model):
@@ -40,13 +47,14 @@ class Revocation(Model):
     """A token to revoke."""
 
     token_id: Label = Field(description=f"Its id, or `{CURRENT}` for the one that you send.")
+    cascade: bool = Field(False, description="Also the tokens and invitations that came from it.")
 
 
 @writes
 def create_token(work: UnitOfWork, draft: TokenDraft) -> NewToken:
     """Make a token for yourself. Its secret is shown this once, and only its hash is kept."""
     viewer = work.viewer
-    _must_hold_the_keys(work, "make tokens")
+    _must_manage_tokens(work, "make tokens")
     if viewer.id is not None and draft.member not in (None, viewer.name):
         raise Forbidden("a token opens its member's private records, so only they can make one")
     if latest := own_expiry(work):
@@ -54,7 +62,8 @@ def create_token(work: UnitOfWork, draft: TokenDraft) -> NewToken:
             raise Forbidden(f"this token expires at {stamp(latest)}, and so must those it makes")
         draft = draft.model_copy(update={"expires_at": draft.expires_at or latest})
     member = member_named(work, draft.member or viewer.name or "")
-    return issue(work, member.id, member.name, draft)
+    audiences = _audiences_for(work, member, draft.scopes)
+    return issue(work, member.id, member.name, draft, viewer.token_id, audiences)
 
 
 @reads
@@ -71,8 +80,7 @@ def list_tokens(work: UnitOfWork, query: TokenQuery) -> Items[Token]:
         rows = people.tokens_with(work.reader)
     else:
         rows = people.tokens_with(work.reader, member_id=viewer.id)
-    shown = [{**row._mapping, "current": row.id == viewer.token_id} for row in rows]
-    return Items[Token](items=[Token.model_validate(token, extra="ignore") for token in shown])
+    return Items[Token](items=[_shown(work, row) for row in rows])
 
 
 @writes
@@ -81,18 +89,28 @@ def revoke_token(work: UnitOfWork, request: Revocation) -> Nothing:
     viewer = work.viewer
     token_id = viewer.token_id if request.token_id == CURRENT else request.token_id
     if token_id != viewer.token_id:
-        _must_hold_the_keys(work, "revoke other tokens")
+        _must_manage_tokens(work, "revoke other tokens")
+        viewer.must_not_be_narrow("revoke other tokens")
     found = people.tokens_with(work.reader, id=token_id)
     if not found or (found[0].member_id != viewer.id and viewer.role != "admin"):
         raise NotFound(f"you have no token {quoted(request.token_id)}; give its id, as listed")
-    people.remove_token(work.writer, found[0].id)
+    people.remove_token(work.writer, found[0].id, cascade=request.cascade)
     return Nothing()
 
 
-def issue(work: UnitOfWork, member_id: str, member: str, draft: TokenDraft) -> NewToken:
+def issue(
+    work: UnitOfWork,
+    member_id: str,
+    member: str,
+    draft: TokenDraft,
+    made_by: str | None = None,
+    audiences: list[str] | None = None,
+) -> NewToken:
+    """Store a new token's hash, and return the token with its secret."""
     must_lie_ahead(draft.expires_at)
     token = NewToken(
-        **draft.model_dump(exclude={"member"}),
+        **draft.model_dump(include=Token.model_fields.keys() - {"member"}),
+        made_by=made_by,
         id=new_id("tok"),
         member=member,
         created_at=datetime.now(UTC),
@@ -100,7 +118,8 @@ def issue(work: UnitOfWork, member_id: str, member: str, draft: TokenDraft) -> N
     )
     people.add_token(
         work.writer,
-        **token.model_dump(include={"id", "name", "agent", "read_only"}),
+        **token.model_dump(include={"id", "name", "agent", "read_only", "made_by"}),
+        audiences=audiences,
         hash=tokens.hashed(token.token),
         member_id=member_id,
         created_at=stamp(token.created_at),
@@ -120,7 +139,30 @@ def must_lie_ahead(expires_at: datetime | None) -> None:
         raise Invalid("expires_at: is in the past; give a later date")
 
 
-def _must_hold_the_keys(work: UnitOfWork, verb: str) -> None:
+def _audiences_for(work: UnitOfWork, member: AnyRow, scopes: list[str] | None) -> list[str] | None:
+    """Resolve a new token's scopes, which can be no more than its maker's."""
+    viewer = work.viewer
+    if scopes is None:
+        viewer.must_not_be_narrow("make a token without `scopes`")
+        return None
+    own = viewer.audiences if viewer.id else member_audiences(member.id, member.teams)
+    by_scope = {scope_of(audience): audience for audience in own}
+    if others := set(scopes) - by_scope.keys():
+        raise Forbidden(f"scopes: {min(others)} is not among: {', '.join(by_scope)}")
+    return [by_scope[scope] for scope in scopes]
+
+
+def _shown(work: UnitOfWork, row: AnyRow) -> Token:
+    derived = {
+        "current": row.id == work.viewer.token_id,
+        "scopes": row.audiences and [scope_of(audience) for audience in row.audiences],
+        "last_used_at": token_uses.unsaved(work.service.database, row.org, row.id)
+        or row.last_used_at,
+    }
+    return Token.model_validate({**row._mapping, **derived}, extra="ignore")
+
+
+def _must_manage_tokens(work: UnitOfWork, verb: str) -> None:
     """A reader manages their own tokens too, so this is less than `must_be_writer`."""
     work.viewer.must_be_person(verb)
     if work.viewer.read_only:

@@ -23,6 +23,7 @@ from decisis.model.vocabulary import SESSION
 from decisis.plugin.host import Host
 from decisis.plugin.monitor import Monitor
 from decisis.search.indexes import Indexes
+from decisis.store.accounts import token_uses
 from decisis.store.db.encryption import Cipher
 from decisis.store.db.engine import Database
 from decisis.store.read.reader import Reader
@@ -67,6 +68,8 @@ class UnitOfWork:
         self.service = service
         self.reader = reader
         self.viewer = reader.viewer
+        if self.viewer.id and self.viewer.token_id:
+            token_uses.note(service.database, self.viewer.org, self.viewer.token_id)
         self.references = References(reader)
         self.secrets = SecretSettings(reader, service.cipher)
         self.registry = Registry(service.host, reader.plugin_choices, self.secrets)

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import and_, bindparam, or_, select
 
 from decisis.model.fields import stamp
+from decisis.store.db.dialects import among
 from decisis.store.db.rows import ORG, AnyRow
 from decisis.store.read.reader import Reader
 from decisis.store.tables import invitations, members, teams, tokens
@@ -48,8 +49,18 @@ def add_token(writer: Writer, **token: Any) -> None:
     writer.rows.insert(tokens, token)
 
 
-def remove_token(writer: Writer, token_id: str) -> None:
-    writer.rows.run(tokens.delete().where(tokens.c.org == ORG, tokens.c.id == token_id))
+def remove_token(writer: Writer, token_id: str, *, cascade: bool = False) -> None:
+    """Delete a token. What it made is deleted too, or else passes to the token that made it."""
+    run, ids = writer.rows.run, [token_id]
+    while cascade and ids:
+        run(invitations.delete().where(invitations.c.org == ORG, among(invitations.c.made_by, ids)))
+        made = tokens.delete().where(tokens.c.org == ORG, among(tokens.c.made_by, ids))
+        ids = list(run(made.returning(tokens.c.id)).scalars())
+    itself = tokens.delete().where(tokens.c.org == ORG, tokens.c.id == token_id)
+    maker = run(itself.returning(tokens.c.made_by)).scalar()
+    for table in (tokens, invitations):
+        orphans = table.update().where(table.c.org == ORG, table.c.made_by == token_id)
+        run(orphans.values(made_by=maker))
 
 
 def open_invitations(reader: Reader, **columns: str | None) -> Sequence[AnyRow]:

@@ -13,6 +13,8 @@ _TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
 def upgrade() -> None:
+    _add_token_details()
+    _let_a_deleted_orgs_trail_go()
     _add_mirrors()
     _move_assessments_to_a_table()
     _add_plugin_state()
@@ -97,4 +99,31 @@ def _add_mirrors() -> None:
         "repeats",
         *(sa.Column(name, _TEXT, primary_key=True) for name in ("org", "record", "op")),
         sa.Column("seq", sa.BigInteger, nullable=False),
+    )
+
+
+def _add_token_details() -> None:
+    """Make room for a token's scopes, its maker and its last use."""
+    op.add_column("tokens", sa.Column("audiences", sa.Text))
+    op.add_column("tokens", sa.Column("made_by", _TEXT))
+    op.add_column("tokens", sa.Column("last_used_at", _TEXT))
+    op.add_column("invitations", sa.Column("made_by", _TEXT))
+
+
+def _let_a_deleted_orgs_trail_go() -> None:
+    """Keep refusing to delete a trail's entries, except once their org's row has been deleted."""
+    has_org = "EXISTS (SELECT 1 FROM orgs WHERE org = OLD.org)"
+    refusal, guard = "'the trail is append-only'", "CREATE TRIGGER trail_no_delete BEFORE DELETE"
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("DROP TRIGGER IF EXISTS trail_no_delete")
+        op.execute(f"{guard} ON trail WHEN {has_org} BEGIN SELECT RAISE(ABORT, {refusal}); END")
+        return
+    op.execute("DROP TRIGGER IF EXISTS trail_no_delete ON trail")
+    op.execute(
+        "CREATE FUNCTION trail_refuse_delete() RETURNS trigger LANGUAGE plpgsql AS"
+        f" $$ BEGIN IF {has_org} THEN RAISE EXCEPTION {refusal}; END IF; RETURN OLD; END $$"
+    )
+    op.execute(f"{guard} ON trail FOR EACH ROW EXECUTE FUNCTION trail_refuse_delete()")
+    op.execute(
+        "CREATE TRIGGER trail_no_truncate BEFORE TRUNCATE ON trail EXECUTE FUNCTION trail_refuse()"
     )
