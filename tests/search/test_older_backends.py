@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+import pytest
+
 from decisis.plugin import hookimpl
 from decisis.testing import World
 from decisis_plugins.tantivy_search import Tantivy
@@ -15,11 +17,16 @@ class OnlyScores:
         return SimpleNamespace(best=Tantivy().search(snapshots, text).best)
 
 
-def test_the_core_estimates_from_its_scores_and_words(tmp_path):
+@pytest.fixture
+def ledger(tmp_path):
     plugin = SimpleNamespace(register_search_backends=hookimpl(lambda: [OnlyScores()]))
-    world = World(tmp_path, {"scores": plugin}, "scores")
-    queue = world.alice.record(question="Which queue?", because="We need replay.")
-    [hit] = world.alice.precedents("queue replay")
+    with World(tmp_path, {"scores": plugin}, "scores") as world:
+        yield world.alice
+
+
+def test_the_core_estimates_from_its_scores_and_words(ledger):
+    queue = ledger.record(question="Which queue?", because="We need replay.")
+    [hit] = ledger.precedents("queue replay")
     assert (hit.match, hit.excerpt.highlights) == ("close", [(8, 14)])
-    assert world.alice.precedents("replay the office football final")[0].match == "loose"
-    assert [item.decision for item in world.alice.related(question="What queue?")] == [queue]
+    assert ledger.precedents("replay the office football final")[0].match == "loose"
+    assert [item.decision for item in ledger.related(question="What queue?")] == [queue]

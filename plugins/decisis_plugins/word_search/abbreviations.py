@@ -1,7 +1,7 @@
 """Abbreviations and what they stand for: from lists, and from the decisions' own words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -12,10 +12,14 @@ from decisis_plugins.word_search.languages import ENGLISH, stop_words
 DEFINED, GUESSED = "^", "~"
 """In the vocabulary, `^ca:certificate_authority` is an abbreviation that a decision spells out, and
 `~lb:load_balancer` gives the initials of a phrase that a decision is about."""
+BLENDED = "+"
+"""`+pmon:process_monitor` files a name of two words under what every blend of them has: the first word's
+initial and the second word's start."""
 LONGEST_PHRASE = 4
 READ_CHARACTERS = 20_000
 
 _BRACKETED = re.compile(r"\(([A-Z]{2,6})s?\)")
+_TWO_WORD_NAME = re.compile(r"\b([A-Z][a-z]{2,20})([A-Z][a-z]{3,20})\b")
 _WORD = re.compile(r"[a-z]+")
 _NUMERONYM = re.compile(r"([a-z])([1-9][0-9]?)([a-z])")
 
@@ -36,6 +40,9 @@ def coined(question: str, text: str) -> Iterator[str]:
         for phrase in (words, [word for word in words if not stop_words(ENGLISH)(word)]):
             if initials(phrase[-len(short) :]) == short:
                 yield term(DEFINED, phrase[-len(short) :])
+    for (first, second), count in Counter(_TWO_WORD_NAME.findall(whole)).items():
+        if count > 1:
+            yield blend(first.lower(), second.lower())
     words, lowered = _WORD.findall(question[:200].lower()), whole.lower()
     for at, word in enumerate(words):
         if parts := _halves(word):
@@ -47,10 +54,16 @@ def coined(question: str, text: str) -> Iterator[str]:
             if lowered.count(" ".join(words[at:end])) < 3:
                 break
             yield term(GUESSED, words[at:end])
+            if end == at + 2:
+                yield blend(word, words[at + 1])
 
 
 def term(kind: str, words: list[str]) -> str:
     return f"{kind}{initials(words)}:{'_'.join(words)}"
+
+
+def blend(first: str, second: str) -> str:
+    return f"{BLENDED}{first[0]}{second[:3]}:{first}_{second}"
 
 
 def initials(words: list[str]) -> str:

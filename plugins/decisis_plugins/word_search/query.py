@@ -16,6 +16,7 @@ SHORT_QUERY = 16
 MOST_CORRECTED = 4
 SURE, LIKELY, POSSIBLE = 1.0, 0.8, 0.4
 """What another reading of a word counts for, beside the word itself."""
+_PLURAL_INITIALS = re.compile("[b-df-hj-np-tv-xz]{3,4}s")
 
 Phrase = tuple[str, ...]
 
@@ -126,6 +127,9 @@ class Query:
             guess = not is_held or len(spelt) == 2
             for long in spelling.spelt_out(self._corpus, spelt, guess=guess):
                 self._read_as([word], long, POSSIBLE if is_held else LIKELY)
+        if is_rare and len(spelt) <= 8:
+            for long in spelling.unblended(self._corpus, spelt):
+                self._read_as([word], long, LIKELY)
         is_short = not is_held or len(spelt) <= 6
         may_go_on = is_short and spelling.may_be_unfinished(spelt, self.language)
         if (is_unfinished and len(spelt) > 1) or (may_go_on and not typed.isupper()):
@@ -140,9 +144,11 @@ class Query:
 
     def _correct(self, word: Word) -> None:
         spelt = word.token.word
-        if meant := spelling.correction(self._corpus, spelt, self.language):
+        if word.token.typed.islower() and _PLURAL_INITIALS.fullmatch(spelt):  # "crds"
+            self._read_as([word], spelt[:-1], LIKELY)
+        elif meant := spelling.correction(self._corpus, spelt, self.language):
             if not self._is_inflected_word(spelt):
-                self._read_as([word], meant, LIKELY)
+                self._read_as([word], meant, SURE)
         elif frequencies.zipf(spelt, self.language) <= frequencies.RARE:
             for pair in spelling.splits(self._corpus, spelt):
                 if any(map(self._is_written, self._spellings(pair))):

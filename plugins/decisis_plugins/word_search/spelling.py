@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from string import ascii_lowercase
 
 from decisis_plugins.word_search import abbreviations, frequencies
-from decisis_plugins.word_search.abbreviations import DEFINED, GUESSED
+from decisis_plugins.word_search.abbreviations import BLENDED, DEFINED, GUESSED
 from decisis_plugins.word_search.corpus import VOCABULARY, Corpus
 
 MOST_COMPLETIONS = 4
@@ -63,6 +63,17 @@ def spelt_out(corpus: Corpus, short: str, *, guess: bool) -> list[str]:
     for kind in (DEFINED, GUESSED)[: 1 + guess]:
         if entries := _commonest(corpus.starting_with(f"{kind}{short}:"))[:2]:
             return [entry.partition(":")[2].replace("_", " ") for entry in entries]
+    return []
+
+
+def unblended(corpus: Corpus, short: str) -> list[str]:
+    """List the name of two words whose starts make up `short`, as "procmon" is made."""
+    for at in range(1, len(short) - 2):
+        for entry in _commonest(corpus.starting_with(f"{BLENDED}{short[0]}{short[at : at + 3]}:")):
+            first, _, second = entry.partition(":")[2].partition("_")
+            is_blend = first.startswith(short[:at]) and second.startswith(short[at:])
+            if is_blend and len(first + second) > len(short) + 2:
+                return [f"{first} {second}"]
     return []
 
 

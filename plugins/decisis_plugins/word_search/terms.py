@@ -86,6 +86,8 @@ def words_in(text: str) -> Iterator[re.Match[str]]:
 
 
 def _folded(typed: str) -> str:
+    if typed.endswith("s") and len(typed) > 2 and typed[:-1].isupper():  # no stemmer knows "VMs"
+        typed = typed[:-1]
     return _SILENT.sub("", typed.casefold())[:LONGEST_WORD]
 
 

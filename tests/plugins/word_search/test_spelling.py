@@ -14,6 +14,8 @@ DECISIONS = {
     "Is a11y a release blocker?": "Yes.",
     "Who runs the certificate authority?": "The Platform Security Group (PSG) does.",
     "Do we keep a service mesh?": "The service mesh is costly, but the service mesh stays.",
+    "How many CRDs do we ship?": "Two.",
+    "Do we run ProcessMonitor?": "ProcessMonitor is too slow.",
     "What does the healthcheck test?": "The disk.",
     "Where does the warehouse keep its picking list?": "On paper.",
     "Mahnungen per Post schicken": "Viele Leser haben keine Mailadresse.",
@@ -47,6 +49,8 @@ def ledger(tmp_path_factory):
         ("SM", "service mesh", {"SM": "service mesh"}),
         ("health check", "healthcheck", {"health check": "healthcheck"}),
         ("loadbalancer", "load balancer", {"loadbalancer": "load balancer"}),
+        ("CRD", "CRDs", {}),
+        ("procmon", "ProcessMonitor", {"procmon": "process monitor"}),
         ("WH", "warehouse", {"WH": "warehouse"}),
         ("Mahnung", "Mahnungen", {}),
         ("Schlüssel für ein Haus", "Schlüsseln", {}),
@@ -99,3 +103,9 @@ def test_a_word_that_was_amended_away_is_no_longer_a_completion(site):
     ledger.amend(decision.id, because="Nothing.")
     hits = ledger.precedents("telem")
     assert (hits, hits.corrections, hits.unknown) == ([], {}, ["telem"])
+
+
+def test_the_plural_of_initials_is_found_in_lower_case_too(site):
+    ledger = site.open()
+    ledger.record(question="How many CRDs do we ship?", because="Two.")
+    assert ledger.precedents("crds").corrections == {"crds": "crd"}
