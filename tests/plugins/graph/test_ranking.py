@@ -77,7 +77,7 @@ def test_too_much_work_is_refused_with_an_alternative_that_works():
 
 
 def test_an_empty_graph_gets_empty_answers(site):
-    site.run("entity", "create", "task", "Unlinked")
+    site.run("entity", "create", "task", "Unlinked", "--status", "done")
     for algorithm in ("toposort", "cycles", "ready", "influence", "pagerank", "clusters"):
         assert not any(site.json("graph", algorithm)["result"].values())
         assert site.run("graph", algorithm).startswith("No")
