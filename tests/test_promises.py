@@ -31,7 +31,7 @@ from decisis_plugins.jsonl import reading, writing
 from support.sites import Site
 
 MEMBERS = {"alice": "red", "ruth": "red", "bob": "blue"}
-VIEWERS = ("ruth", "bob", "outsider")  # bob is an admin
+VIEWERS = ("ruth", "bob", "outsider", "narrow")  # bob is an admin; narrow is a token of ruth's
 WORDS = ["queue", "cache", "merger", "budget"]
 STATUSES = ["proposed", "accepted", "rejected", "deprecated"]
 ID = re.compile(r"\b(?:dec|note|ref|ses)-[0-9a-z]{16}\b")
@@ -55,6 +55,8 @@ class Naive:
 
     def admits(self, viewer, place):
         scope, owner = place
+        if viewer == "narrow":
+            return scope == "team:red" and self.admits("ruth", place)
         if scope == "public":
             return True
         if viewer not in self.teams:
@@ -142,6 +144,8 @@ def answers(ledger, ids):
         calls[f"chain {id_}"] = partial(ledger.chain, id_[:12])
         calls[f"subject {id_}"] = partial(ledger.precedents, subject=id_)
         calls[f"around {id_}"] = partial(ledger.graph, "neighborhood", root=id_)
+    calls["follow"] = partial(ledger.follow, limit=200)
+    calls["reconcile"] = lambda: len(ledger.reconcile(dict.fromkeys(ids, "old")).gone)
     calls |= dict(probes.registry_calls(ledger))
     return {name: probes.outcome(call) for name, call in calls.items()}
 
@@ -159,6 +163,8 @@ class Machine(RuleBasedStateMachine):
         self.ledgers = {name: self.open(site, member=name) for name in MEMBERS}
         self.ledgers["agent"] = self.open(site, member="alice", agent="scout")
         self.ledgers["outsider"] = self.open(site, token=site.token(other, "alice"))
+        narrow = site.token(self.org, "ruth", "--scope", "team:red")
+        self.ledgers["narrow"] = self.open(site, token=narrow)
         self.viewers, self.asked = (), {}  # judging starts once there is something to see
 
     def open(self, site, **who):

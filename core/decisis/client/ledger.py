@@ -5,6 +5,7 @@ A method imports its use case when it is called, so that a command loads only th
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeVar, Unpack
 
@@ -16,6 +17,7 @@ from decisis.model.vocabulary import SESSION
 if TYPE_CHECKING:
     from decisis.client import keywords
     from decisis.client.admin import Admin
+    from decisis.ledger.records.following import Reconciled
     from decisis.ledger.runtime.unit_of_work import Reply, Request, UseCase
     from decisis.model.batches import Batch
     from decisis.model.decisions import Assessment, Decision
@@ -341,6 +343,26 @@ class Ledger:
         from decisis.ledger.records.queries import list_trail
 
         return self._run(list_trail, **query)
+
+    def follow(
+        self, cursor: str | None = None, *, wait: float = 0, limit: int = 50
+    ) -> Page[AuditEntry]:
+        """Return the entries after `cursor`, oldest first; wait up to `wait` seconds for one."""
+        from decisis.ledger.records.following import POLL_SECONDS, follow_trail
+
+        deadline = time.monotonic() + wait
+        # A server does the waiting itself, so only a local store is asked more than once.
+        while not (page := self._run(follow_trail, cursor=cursor, wait=wait, limit=limit)).items:
+            if (wait := deadline - time.monotonic()) <= 0:
+                break
+            time.sleep(min(wait, POLL_SECONDS))
+        return page
+
+    def reconcile(self, versions: Mapping[str, str]) -> Reconciled:
+        """Given your copy's versions by id, return which records are `gone` or `changed`."""
+        from decisis.ledger.records.following import reconcile
+
+        return self._run(reconcile, versions=versions)
 
     def me(self) -> Me:
         from decisis.ledger.records.queries import get_me

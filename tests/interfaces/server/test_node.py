@@ -227,3 +227,16 @@ def test_a_node_applies_retention_unasked(site, start):
     ledger.admin.configure(retention_days=7)
     start(site)
     eventually(lambda: ledger.decision(old.id).inputs is None)
+
+
+def test_waiting_followers_hold_no_concurrency_slot(site, start):
+    org = site.org()
+    site.run("admin", "member", "add", org, "alice")
+    token, url = site.token(org, "alice"), start(site)
+    with client(url, org, token) as alice, ThreadPoolExecutor(8) as pool:
+        asked = {"cursor": alice.get("trail/follow").json()["next_cursor"], "wait": 20}
+        waiting = [pool.submit(alice.get, "trail/follow", params=asked) for _ in range(8)]
+        for _ in range(20):
+            assert alice.get("me", timeout=5).is_success
+        alice.post("decisions", json={"question": "Awake?", "because": "So."})
+        assert [len(reply.result().json()["items"]) for reply in waiting] == [1] * 8

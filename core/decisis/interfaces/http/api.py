@@ -15,12 +15,16 @@ from decisis.client.routes import IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
 from decisis.client.service import Service
 from decisis.interfaces.http import preconditions
 from decisis.interfaces.http.authentication import NO_TOKEN, AnyRequest, caller_of, read_body
+from decisis.interfaces.http.long_polling import Followers
+from decisis.ledger.records.following import follow_trail
 from decisis.ledger.records.queries import get_me
 from decisis.ledger.runtime import idempotency
 from decisis.model import limits
 from decisis.model.base import parse, read_json
 from decisis.model.errors import Invalid, TooLarge, Unauthorized
+from decisis.model.queries import Page
 from decisis.model.scopes import Caller, Viewer
+from decisis.model.trail.entries import AuditEntry
 
 ME = Route("GET", "/v1/me", get_me)
 """The one route outside an org's prefix: the token says which org is meant."""
@@ -30,7 +34,12 @@ REPLAYED_HEADER = "Idempotent-Replayed"
 
 def handlers(service: Service, plugins_with_routes: set[str]) -> list[HTTPRouteHandler]:
     in_orgs = [route._replace(path=PREFIX + route.path) for route in ROUTES]
-    made = [_handler(service, route) for route in (*in_orgs, ME)]
+    made = [
+        _follow_handler(service, route)
+        if route.use_case is follow_trail
+        else _handler(service, route)
+        for route in (*in_orgs, ME)
+    ]
     # Litestar does not fall back from `/plugins/notify` to `/plugins/{name}` once the first exists.
     for route in (route for route in in_orgs if route.path.endswith("/plugins/{name}")):
         made += [_handler(service, route, name=name) for name in plugins_with_routes]
@@ -68,6 +77,26 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
         return json_response(reply, 201 if route.creates and created else 200, headers)
 
     return as_handler(route, handle, **fixed)
+
+
+def _follow_handler(service: Service, route: Route) -> HTTPRouteHandler:
+    followers = Followers(service)
+
+    async def handle(request: AnyRequest) -> Response[bytes]:
+        caller, query = caller_of(request), read_request(route, request, b"", {})
+
+        def read() -> Page[AuditEntry]:
+            with service.work(caller, "reads") as work:
+                return follow_trail(work, query)
+
+        async def news() -> Page[AuditEntry] | None:
+            page = await to_thread.run_sync(read)
+            return page if page.items else None
+
+        page = await followers.poll(request, query.wait, news) or await to_thread.run_sync(read)
+        return json_response(page, 200, {"Cache-Control": "no-store"})
+
+    return as_handler(route, handle)
 
 
 def as_handler(route: Route, handle: Callable[..., Any], **fixed: str) -> HTTPRouteHandler:

@@ -17,7 +17,9 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from decisis.client.routes import PREFIX, ROUTES, Route
 from decisis.client.service import Service
+from decisis.interfaces.http import operator_api
 from decisis.interfaces.http.api import ME
+from decisis.interfaces.http.client_schemas import adjust_for_generators
 from decisis.interfaces.http.plugin_routes import Mounted
 from decisis.interfaces.http.preconditions import has_etag, takes_if_match
 from decisis.interfaces.http.problems import Problem
@@ -29,7 +31,7 @@ from decisis.plugin.host import Host
 
 Json = dict[str, Any]
 _OFFERED = {actions.capture: Event, actions.report: Report, algorithms.run_algorithm: Algorithm}
-_TAGS = {"join": "invitations", "batch": "records", "me": "members"}
+_TAGS = {"join": "invitations", "batch": "records", "reconcile": "trail", "me": "members"}
 
 
 class _Operation(NamedTuple):
@@ -54,8 +56,10 @@ def document(host: Host, mounted: Sequence[Mounted] = ()) -> Json:
     """openapi.yaml holds what no model can say: the headers, the errors and the examples."""
     whole: Json = yaml.safe_load(files(__package__).joinpath("openapi.yaml").read_bytes())
     examples = whole.pop("examples")
+    requests = examples["requests"] | examples["operator_requests"]
     operations = [operation for route in ROUTES for operation in _operations(route, host)]
     operations.append(next(_operations(ME, host))._replace(id="get_me_by_token"))
+    operations += [next(_operations(route, host)) for route in operator_api.ROUTES]
     wanted: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Problem, "serialization")]
     for operation in operations:
         wanted += [(operation.request, "validation"), (operation.reply, "serialization")]
@@ -68,13 +72,15 @@ def document(host: Host, mounted: Sequence[Mounted] = ()) -> Json:
         route, request = operation.route, refs[operation.request, "validation"]
         path = route.path if route is ME else PREFIX + route.path
         tag = route.path.removeprefix("/v1").split("/")[1]
+        if route in operator_api.ROUTES:
+            path, tag = operator_api.PREFIX + route.path, "operator"
         whole["paths"].setdefault(path, {})[route.method.lower()] = {
             "operationId": operation.id,
             "summary": operation.description.partition("\n")[0],
             "description": operation.description,
             "tags": [_TAGS.get(tag, tag)],
             "security": _security(route),
-            **_inputs(route, request, schemas, examples["requests"].get(operation.id)),
+            **_inputs(route, request, schemas, requests.get(operation.id)),
             "responses": _replies(route, refs[operation.reply, "serialization"]),
         }
     for plugin_route in mounted:
@@ -82,7 +88,9 @@ def document(host: Host, mounted: Sequence[Mounted] = ()) -> Json:
     whole["info"]["version"] = version("decisis")
     text = json.dumps([whole, schemas])  # a request that became parameters is left over
     whole["components"]["schemas"] = {n: s for n, s in schemas.items() if f'/schemas/{n}"' in text}
-    return whole
+    unshared: Json = json.loads(json.dumps(whole))  # so that a change to one part is to no other
+    adjust_for_generators(unshared)
+    return unshared
 
 
 def _operations(route: Route, host: Host) -> Iterator[_Operation]:
@@ -127,6 +135,8 @@ def _add_plugin_route(route: Mounted, paths: Json, schemas: Json) -> None:
 
 def _security(route: Route) -> list[Json]:
     token: Json = {"token": []}
+    if route in operator_api.ROUTES:
+        return [{"operator": []}]
     if route.use_case.access == "admits":
         return []
     return [token] if route.use_case.access == "writes" or route is ME else [token, {}]
@@ -140,6 +150,8 @@ def _inputs(route: Route, ref: Json, schemas: Json, example: Json | None) -> Jso
     shared = [] if route is ME else ["org"]
     shared += ["agent"] if route.use_case.access == "reads" else ["agent", "idempotencyKey"]
     shared += ["ifMatch"] * takes_if_match(route)
+    if route in operator_api.ROUTES:
+        shared = []
     parameters: list[Json] = [{"$ref": f"#/components/parameters/{name}"} for name in shared]
     for name in route.path_fields if route.has_body else list(fields):
         place = "path" if name in route.path_fields else "query"

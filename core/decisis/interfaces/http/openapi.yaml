@@ -30,10 +30,27 @@ paths:
       responses:
         "200": *ok
         "503": {$ref: "#/components/responses/503"}
+  /v1/operator/orgs/{org}/export:
+    get:
+      operationId: export_org
+      summary: Stream an org's whole trail, as JSON Lines.
+      tags: [operator]
+      security: [{operator: []}]
+      parameters: [{$ref: "#/components/parameters/org"}]
+      responses:
+        "200":
+          description: The trail, from which `decisis trail replay` rebuilds the org.
+          content: {text/plain: {schema: {type: string}}}
+        "401": {$ref: "#/components/responses/401"}
+        "404": {$ref: "#/components/responses/404"}
+        "422": {$ref: "#/components/responses/422"}
+        "429": {$ref: "#/components/responses/429"}
+        "503": {$ref: "#/components/responses/503"}
 
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: "A member's token, as in dcs_acme_…"}
+    operator: {type: http, scheme: bearer, description: The value of DECISIS_OPERATOR_TOKEN.}
   parameters:
     org:
       name: org
@@ -153,6 +170,10 @@ components:
              detail: "the server cannot use its database now; try again shortly"}
 
 examples:
+  operator_requests:
+    create_org: {name: acme, admin: "auth0|123"}
+    add_org_member: {org: acme, name: "auth0|456", teams: [platform]}
+    create_member_token: {org: acme, member: "auth0|456", scopes: ["team:platform"]}
   # By operation id. Invented, and sent in this order by a test.
   requests:
     create_team: {name: platform}
@@ -168,6 +189,7 @@ examples:
       evidence: ["reference:postmortem"]
       status: proposed
       key: orders-queue
+    reconcile: {versions: {dec-7k2m9x4q0000000a: 77fe3525c0d4d852}}
     get_decision: {id: "decision:orders-queue"}
     get_record: {reference: "decision:orders-queue"}
     amend_decision: {id: "decision:orders-queue", confidence: high}

@@ -48,7 +48,7 @@ def router(service: Service) -> Router:
     def export(request: AnyRequest) -> Stream:
         org = parse(tenants.Org, request.path_params).org
         orgs.checkpoint(service, org)  # a 404 cannot be sent once the stream has begun
-        return Stream(_joined(orgs.export_trail(service, org)), media_type="application/jsonl")
+        return Stream(_joined(orgs.export_trail(service, org)), media_type="text/plain")
 
     handlers = [export, *(_handler(service, route) for route in ROUTES)]
     return Router(

@@ -4,10 +4,13 @@ An org has one lane for GET and one for the rest, which is all that can wait on 
 or on its index being built. A request waits for its lane here, holding no thread and no connection.
 """
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter
 
+from decisis.interfaces.http.long_polling import IDLE
 from decisis.interfaces.server.asgi_context import AsgiContext, Message, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
@@ -28,6 +31,7 @@ class ConcurrencyLimit:
         if (lane := self._lanes.get(key)) is None:
             lane = self._lanes[key] = CapacityLimiter(WIDTH)
         turn = _Turn(lane, exchange)
+        exchange.scope[IDLE] = turn.idle
         try:
             if exchange.method in ("POST", "PUT", "PATCH"):
                 exchange.receive = turn.take_once_received
@@ -60,6 +64,14 @@ class _Turn:
         if is_last and not self._is_over:
             await self.take()
         return message
+
+    @asynccontextmanager
+    async def idle(self) -> AsyncIterator[None]:
+        """Give the slot up for the block, and queue for it again afterwards."""
+        self._lane.release_on_behalf_of(self)
+        self._is_held = False
+        yield
+        await self.take()
 
     def end(self) -> None:
         if self._is_held:
