@@ -78,7 +78,7 @@ def _refused(origin: str, what: str) -> Failed:
 
 
 def _records(state: State) -> Iterator[Found | Failed]:
-    """Yield entities, then decisions with the links that their fields hold, then the other links."""
+    """Yield entities, then decisions with the links in their fields, then the other links."""
     own: dict[Name, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     decisions, links, mentioned = [], [], dict[Name, str]()
     held = {edge for name, thing in state.things.items() for edge in records.edges(name, thing)}
