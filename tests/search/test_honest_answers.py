@@ -1,6 +1,8 @@
 """Close or loose, the passage, rejected options, names, pages and wild dates."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from decisis import Invalid
 from support.search import SHORT, ids, record_alike, record_short
@@ -147,3 +149,34 @@ def test_hidden_records_change_no_mark_unknown_word_completion_or_correction(tea
             team.bob.record(question=question, because=because, rejected=["Redis"], scope=scope)
     assert answers(team.alice) == before
     assert all(map(lambda ours, his: ours != his, before[0], answers(team.bob)[0]))
+
+
+def test_any_text_gives_an_excerpt_whose_highlights_lie_within_it(site):
+    ledger = site.open()
+    pieces = [
+        "## ",
+        "\n",
+        " ",
+        "queue",
+        "Queues",
+        "é",
+        "\u0301",
+        "日本",
+        "ـَ",
+        "**",
+        "x" * 70,
+        "VMs",
+        "_",
+    ]
+    texts = st.lists(st.sampled_from(pieces), min_size=1, max_size=40).map("".join)
+
+    @settings(max_examples=15, deadline=None)
+    @given(texts.filter(str.strip), texts)
+    def check(because, body):
+        ledger.record(question="Which?", because=because, body=body, rejected=[because])
+        ledger.related(question=because, chosen=because)
+        for hit in ledger.precedents(body + because, prefix=True):
+            spans = hit.excerpt.highlights
+            assert all(0 <= start < end <= len(hit.excerpt.text) for start, end in spans)
+
+    check()

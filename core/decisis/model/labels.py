@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-COMPARED_CHARACTERS = 500
+COMPARED_CHARACTERS = 120
 SHORTEST_STEM = 4
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _NEGATIONS = {"no", "not", "never", "without", "non", "t"}  # "don't" splits before its t
@@ -17,7 +17,7 @@ def likeness(one: str, other: str) -> float:
     if not short or _NEGATIONS.isdisjoint(short) != _NEGATIONS.isdisjoint(long):
         return 0.0
     telling = [word for word in short if len(word) > 2 or word.isdigit()] or short
-    if is_spelt_within(short, long) or all(is_among(word, long) for word in telling):
+    if is_spelt_within(short, long) or all(map(WordSet(long).__contains__, telling)):
         return len("".join(short)) / len("".join(long))
     return 0.5 if len(long) > 2 and short == ["".join(word[0] for word in long)] else 0.0
 
@@ -27,33 +27,35 @@ def resembling(labels: Iterable[str], others: Collection[str]) -> list[str]:
 
     It takes time in proportion to their number, where `likeness` would need every pair.
     """
-    wholes = {_stem("".join(words(other))) for other in others}
+    wholes = {_start("".join(words(other))) for other in others}
     parts = {run for other in others for run in _runs(words(other))}
     return [
         label
         for label in labels
-        if _stem("".join(spelt := words(label))) in parts or not wholes.isdisjoint(_runs(spelt))
+        if _start("".join(spelt := words(label))) in parts or not wholes.isdisjoint(_runs(spelt))
     ]
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(text[:COMPARED_CHARACTERS].casefold())
+def words(text: str, most: int = COMPARED_CHARACTERS) -> list[str]:
+    """List the words in the first `most` characters, in lower case."""
+    return _WORD.findall(text[:most].casefold())
 
 
-def is_among(word: str, others: Collection[str]) -> bool:
-    """Tell whether `others` has the word, give or take a short ending (Postgres, PostgreSQL)."""
-    for other in others:
-        short, long = sorted((word, other), key=len)
-        has_ending = len(short) >= SHORTEST_STEM and short.isalpha() and len(long) - len(short) <= 3
-        if long in (short, short + "s") or (has_ending and long.startswith(short)):
-            return True
-    return False
+class WordSet:
+    """Holds a word give or take a plural or a short ending, as in Postgres and PostgreSQL."""
+
+    def __init__(self, held: Iterable[str]) -> None:
+        self._whole = set(held)
+        self._shortened = {short for word in self._whole for short in _shortened(word)}
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._shortened or not self._whole.isdisjoint(_shortened(word))
 
 
 def is_spelt_within(label: list[str], text: list[str]) -> bool:
     """Tell whether a run of words in `text` spells the label, however either is spaced."""
     wanted = "".join(label)
-    for start in range(len(text)):
+    for start in range(len(text) if wanted in "".join(text) else 0):
         run, end = "", start
         while end < len(text) and wanted.startswith(run := run + text[end]):
             if run == wanted:
@@ -66,8 +68,13 @@ def _runs(label: list[str]) -> set[str]:
     """Return the whole label and, if it is short, each run of its words."""
     count = len(label) if len(label) <= _LONGEST_RUN else 0
     runs = (label[start:end] for start in range(count) for end in range(start + 1, count + 1))
-    return {_stem("".join(run)) for run in (label, *runs)}
+    return {_start("".join(run)) for run in (label, *runs)}
 
 
-def _stem(spelling: str) -> str:
+def _start(spelling: str) -> str:
     return spelling[:_COMPARED_START]
+
+
+def _shortened(word: str) -> list[str]:
+    stems = [word[:-n] for n in (1, 2, 3) if len(word) - n >= SHORTEST_STEM and word.isalpha()]
+    return [word, word.removesuffix("s"), *stems]

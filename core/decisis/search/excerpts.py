@@ -11,8 +11,8 @@ from decisis.plugin.search import Highlight
 
 WIDTH, LEAD = 280, 60
 """An excerpt's length in characters, and how many of them come before its first matched word."""
-SEARCHED = 100_000
-"""How many characters of a decision are searched for a passage."""
+SEARCHED = 1_000_000
+"""How many characters are searched for the passages of one page of hits."""
 
 _FIELDS = {"because", "outcome_summary", "body", "options", "exception", "tags"}
 _HEADING = re.compile(r"^#{1,6} +(.{1,200})\n?", re.MULTILINE)
@@ -28,13 +28,14 @@ class _Passage(NamedTuple):
     start: int
 
 
-def choose(decision: Decision, highlight: Highlighter, offset: int | None) -> Excerpt:
+def choose(decision: Decision, highlight: Highlighter, offset: int | None, most: int) -> Excerpt:
     """Return the passage with the most telling words of the query; of equals, the earliest.
 
     When only the question has any, return the passage at `offset` of the text, or the reason.
+    Only the first `most` characters of the text are searched.
     """
-    parts, highlight = list(_parts(decision)), cache(highlight)
-    in_question = {found.word for found in highlight(decision.question[:SEARCHED])}
+    parts, highlight = list(_parts(decision, most)), cache(highlight)
+    in_question = {found.word for found in highlight(decision.question[:most])}
     passages = [
         passage
         for _, section in parts
@@ -50,11 +51,11 @@ def choose(decision: Decision, highlight: Highlighter, offset: int | None) -> Ex
     return Excerpt(text=text, heading=section.heading, highlights=spans)
 
 
-def _parts(decision: Decision) -> Iterator[tuple[int, Section]]:
+def _parts(decision: Decision, most: int) -> Iterator[tuple[int, Section]]:
     """Split the decision's texts at Markdown headings, and yield each part with its offset."""
     offset = 0
     for heading, text in sections(decision.model_dump(include=_FIELDS)):
-        start, searched = 0, text[: SEARCHED - offset]
+        start, searched = 0, text[: most - offset]
         # The first text is the reason, which is kept whole so that there is always one part.
         for found in _HEADING.finditer(searched) if offset else ():
             if searched[start : found.start()].strip():
@@ -62,15 +63,17 @@ def _parts(decision: Decision) -> Iterator[tuple[int, Section]]:
             heading, start = _plain(found[1]), found.end()
         if searched[start:].strip() or not offset:
             yield offset + start, Section(heading, searched[start:])
-        if (offset := offset + len(text) + 1) >= SEARCHED:
+        if (offset := offset + len(text) + 1) >= most:
             return
 
 
 def _passages(
     section: Section, highlights: Sequence[Highlight], in_question: set[str]
 ) -> Iterator[_Passage]:
-    """Weigh the passage that starts at each matched word. Words of the question count for less,
-    since the reader has seen those."""
+    """Weigh the passage that starts at each matched word.
+
+    Words of the question count for less, since the reader has seen those.
+    """
     for at, first in enumerate(highlights):
         weights = {}
         for found in highlights[at : at + 20]:
@@ -81,14 +84,12 @@ def _passages(
 
 def _cut(text: str, first: int) -> str:
     """Cut about WIDTH characters around `first`: from its sentence's start, if that is near."""
-    start = 0
-    if len(text) > WIDTH and first:
-        earliest = max(first - LEAD, 0)
-        ends = [found.end() for found in _SENTENCE_END.finditer(text, earliest, first)]
-        start = ends[-1] if ends else (earliest and text.find(" ", earliest, first) + 1) or earliest
-        lead = "…" if start and not ends else ""
-    else:
-        lead = ""
+    start, lead, earliest = 0, "", first - LEAD
+    if len(text) > WIDTH and earliest > 0:
+        if ends := [found.end() for found in _SENTENCE_END.finditer(text, earliest, first)]:
+            start = ends[-1]
+        else:
+            start, lead = max(text.find(" ", earliest, first), earliest), "…"
     end = start + WIDTH
     if end >= len(text.rstrip()):
         return lead + _plain(text[start:])

@@ -6,7 +6,7 @@ from decisis.model import labels
 from decisis.model.decisions import Decision, Option
 from decisis.model.precedents import RejectedOption, Stance
 
-REASON_CHARACTERS = 500
+QUERY_CHARACTERS, REASON_CHARACTERS = 1_000, 500
 
 
 def rejected_in(decision: Decision, text: str, matched: Collection[str]) -> list[RejectedOption]:
@@ -18,11 +18,12 @@ def rejected_in(decision: Decision, text: str, matched: Collection[str]) -> list
     found, options = [], list(_turned_down(decision))
     if not options:
         return []
-    asked, usual = labels.words(text), labels.words(f"{decision.chosen} {decision.question}")
+    asked, held = labels.words(text, QUERY_CHARACTERS), labels.WordSet(matched)
+    usual = labels.WordSet(labels.words(decision.chosen or "") + labels.words(decision.question))
     for option in options:
         label = labels.words(option.label)
-        own = [w for w in label if len(w) >= labels.SHORTEST_STEM and not labels.is_among(w, usual)]
-        named = {word for word in own if labels.is_among(word, matched)}
+        own = [w for w in label if len(w) >= labels.SHORTEST_STEM and w not in usual]
+        named = {word for word in own if word in held}
         is_most = named and 2 * len(named) >= min(len(own), len(matched) + 1)
         if is_most or labels.is_spelt_within(label, asked):
             found.append(_rejection(decision, option))

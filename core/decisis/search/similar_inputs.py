@@ -1,4 +1,4 @@
-"""How like a given state each visible decision's snapshot is. docs/snapshots.md has the formula."""
+"""Rates how similar each visible decision's inputs are to a query's. See docs/snapshots.md."""
 
 import heapq
 import math
@@ -20,14 +20,14 @@ UNKNOWN = 0.25
 
 
 class _Field(NamedTuple):
-    """One field of the state, against each decision in turn."""
+    """One field of the query's inputs, compared with each decision in turn."""
 
     likeness: list[float]
     missing: set[int]
 
 
 class InputSimilarity:
-    """`scores` holds, between 0 and 1, each visible decision that has something in common."""
+    """`scores` rates, from 0 to 1, each visible decision that has a field in common."""
 
     def __init__(self, reader: Reader, state: dict[str, Any]) -> None:
         wanted = _wanted(state)
@@ -48,14 +48,14 @@ class InputSimilarity:
             }
 
     def best(self, count: int, among: Collection[str] | None = None) -> list[str]:
-        """The most alike first, and equals by id."""
+        """List the most similar decisions; those that tie are ordered by id."""
         scores = self.scores if among is None else {i: self.scores.get(i, 0.0) for i in among}
         least = min(heapq.nlargest(count, filter(None, scores.values())), default=1.0)
         ranked = sorted((-score, id_) for id_, score in scores.items() if score >= least)
         return [id_ for _, id_ in ranked[:count]]
 
     def fields(self, decision_id: str) -> tuple[list[str], list[str]]:
-        """The names of the close fields, closest first, and of the far ones, farthest first."""
+        """Return the close fields' names, closest first, and the far ones', farthest first."""
         if decision_id not in self.scores:
             return [], []
         row = self._ids.index(decision_id)
@@ -66,7 +66,7 @@ class InputSimilarity:
 
 
 def _wanted(state: dict[str, Any]) -> dict[Path, Any]:
-    """The state's values by path. A key such as `load.acwr` is also tried as a path."""
+    """Return the inputs' values by path. A key such as `load.acwr` is also tried as a path."""
     leaves = dict(_leaves(state, ()))
     if not leaves:
         raise Invalid('inputs: give at least one value, such as {"load": 1.3}')
@@ -105,13 +105,13 @@ def _judged(column: str, wanted: Any) -> _Field:
 def _nearness(values: list[Any], wanted: float) -> list[float]:
     numbers = [value for value in values if type(value) in _NUMBERS]
     unit = _unit(sorted(numbers)) or abs(wanted) / 10 or 1.0
-    if len(numbers) < len(values):  # what is no number is as far off as can be
+    if len(numbers) < len(values):  # a value that is not a number is infinitely far
         numbers = [value if type(value) in _NUMBERS else math.inf for value in values]
     return [1.0 / (1.0 + (steps := (number - wanted) / unit) * steps) for number in numbers]
 
 
 def _unit(ordered: list[float]) -> float:
-    """Half the range of the middle half, which a mistyped value cannot stretch; or of them all."""
+    """Return half the interquartile range, which outliers cannot stretch; if 0, half the range."""
     if not ordered:
         return 0.0
     quarter = (len(ordered) - 1) // 4
@@ -124,7 +124,7 @@ def _overlap(these: set[Any], those: set[Any]) -> float:
 
 
 def _members(value: Any, path: Path = ()) -> set[Any]:
-    """What a list is made of, in any order and letter case. A lone value is a list of one."""
+    """Return a list's items, ignoring order and letter case. One value is a list of one."""
     if isinstance(value, list | tuple):
         return set().union(*(_members(item, path) for item in value))
     if isinstance(value, dict):

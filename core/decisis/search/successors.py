@@ -1,4 +1,4 @@
-"""From superseded decisions to the ones in force."""
+"""Following supersessions, from old decisions to the ones in force."""
 
 from collections.abc import Collection
 
@@ -6,7 +6,7 @@ from decisis.store.read.reader import Reader
 
 
 def in_force(reader: Reader, superseded: Collection[str]) -> dict[str, dict[str, list[str]]]:
-    """For each decision, the last ones in its chain, each with the steps that lead to it."""
+    """Map each decision to the last ones in its chain, each with the steps that lead to it."""
     successors: dict[str, list[str]] = {}
     wanted = set(superseded)
     while wanted:

@@ -13,8 +13,8 @@ DEFINED, GUESSED = "^", "~"
 """In the vocabulary, `^ca:certificate_authority` is an abbreviation that a decision spells out, and
 `~lb:load_balancer` gives the initials of a phrase that a decision is about."""
 BLENDED = "+"
-"""`+pmon:process_monitor` files a name of two words under what every blend of them has: the first word's
-initial and the second word's start."""
+"""`+pmon:process_monitor` files a name of two words under what every blend of them has: the first
+word's initial and the second word's start."""
 LONGEST_PHRASE = 4
 READ_CHARACTERS = 20_000
 

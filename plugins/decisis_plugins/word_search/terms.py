@@ -60,7 +60,7 @@ def stems(word: str, language: str) -> tuple[str, ...]:
     bare = word if word.isascii() else normalize("NFC", _ACCENTS.sub("", normalize("NFD", word)))
     spellings = (bare,) if language == languages.ENGLISH else (word, bare)
     found = (_ACCENTS.sub("", normalize("NFD", languages.stem(s, language))) for s in spellings)
-    return tuple(filter(None, dict.fromkeys(found)))
+    return tuple(filter(None, dict.fromkeys(found))) or (word,)
 
 
 def of_text(text: str, language: str) -> tuple[str, str]:

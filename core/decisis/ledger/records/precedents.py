@@ -28,10 +28,11 @@ def find_precedents(work: UnitOfWork, query: PrecedentQuery) -> HitPage:
     if query.match:
         ranked = [hit for hit in ranked if hit.signals.is_close]
     shown = {hit.id: hit for hit in ranked[start:end]}
+    searched = excerpts.SEARCHED // (len(shown) or 1)
     is_named = any(hit.signals.named for hit in ranked)
     reader = timeline.reader_as_of(work.reader, query.as_of)
     return HitPage(
-        items=[_hit(search, shown[d.id], d) for d in reader.decisions(list(shown))],
+        items=[_hit(search, shown[d.id], d, searched) for d in reader.decisions(list(shown))],
         next_cursor=f"{first}-{end}" if len(ranked) > end else None,
         unknown=[] if is_named else list(search.index.judge.unknown),
         corrections={} if is_named else dict(search.index.judge.corrections),
@@ -65,13 +66,15 @@ def _ranked(search: PrecedentSearch, first: int, end: int) -> list[ScoredHit]:
     return list(hits.values())
 
 
-def _hit(search: PrecedentSearch, hit: ScoredHit, decision: Decision) -> Hit:
+def _hit(search: PrecedentSearch, hit: ScoredHit, decision: Decision, searched: int) -> Hit:
     close, far = search.inputs.fields(hit.matched) if search.inputs else ([], [])
     why = ranking.why(hit.signals, hit.facts, hit.parts, close, far)
     judge = search.index.judge
     if hit.signals.match:
         offset = judge.best_passage(hit.id) if hit.matched == hit.id else None
-        excerpt = excerpts.choose(decision, partial(judge.highlights, hit.matched), offset)
+        excerpt = excerpts.choose(
+            decision, partial(judge.highlights, hit.matched), offset, searched
+        )
     else:
         excerpt = None
     return Hit(

@@ -82,7 +82,7 @@ def _form(
 
 
 def _configure_org(ledger: Ledger, form: Fields) -> object:
-    defaults = OrgSettings().model_dump()
+    defaults = dict(OrgSettings())
     changes = forms.read(forms.controls(json_schema(OrgSettings)), form)
     return ledger.admin.configure(**defaults | changes)
 
