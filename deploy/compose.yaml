@@ -10,6 +10,8 @@ x-node: &node
     DECISIS_DATABASE_URL: postgresql://decisis@postgres/decisis
     PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in deploy/.env}
     DECISIS_METRICS_TOKEN: ${DECISIS_METRICS_TOKEN:-}
+    DECISIS_OPERATOR_TOKEN: ${DECISIS_OPERATOR_TOKEN:-}
+    DECISIS_CORS_ORIGINS: ${DECISIS_CORS_ORIGINS:-}
     FORWARDED_ALLOW_IPS: "*" # a node publishes no port, so only the proxy reaches it
   depends_on:
     postgres:
