@@ -153,7 +153,7 @@ def long_write(site, org):
 def test_an_org_that_is_blocked_delays_no_other(postgres_site, start, monkeypatch, blocked_by):
     """More requests pile up than the node has threads, and the one too many is turned away."""
     monkeypatch.setattr(concurrency_limit, "QUEUE", 20)
-    site, count = postgres_site, concurrency_limit.WIDTH + 20 + 1
+    site, count = postgres_site, concurrency_limit.SLOTS + 20 + 1
     url, blocked_org, other_org = start(site), new_org(site), new_org(site)
     with client(url, *blocked_org) as blocked, client(url, *other_org) as other:
         with ThreadPoolExecutor(count) as pool, blocked_by(site, blocked_org[0]) as (path, body):
@@ -168,11 +168,11 @@ def test_an_org_that_is_blocked_delays_no_other(postgres_site, start, monkeypatc
         assert sum(request.result().is_success for request in sent) == count - 1
 
 
-def test_a_client_that_is_slow_to_send_holds_no_lane(site, start):
+def test_a_client_that_is_slow_to_send_holds_no_slot(site, start):
     url, (org, token) = start(site), new_org(site)
     head = f"POST /v1/orgs/{org}/decisions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n"
     with client(url, org, token) as member:
-        for _ in range(concurrency_limit.WIDTH):
+        for _ in range(concurrency_limit.SLOTS):
             slow = site.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(url).port)))
             slow.sendall(f"{head}Content-Length: 100\r\n\r\n{{".encode())
         member.get("me")

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs
 
 from anyio import to_thread
 from litestar import Response
+from litestar.di import NamedDependency, Provide
 from litestar.exceptions import HTTPException
 from litestar.handlers import HTTPRouteHandler
 from pydantic import BaseModel
@@ -53,8 +54,8 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
     for_writers = use_case.access == "writes" or route.max_bytes > limits.REQUEST_BYTES
     check = Viewer.must_be_writer if for_writers else lambda viewer: None
 
-    async def handle(request: AnyRequest) -> Response[bytes]:
-        caller, body = caller_of(request), b""
+    async def handle(request: AnyRequest, caller: NamedDependency[Caller]) -> Response[bytes]:
+        body = b""
         if for_writers and caller.token is None:
             raise Unauthorized(NO_TOKEN)
         if route.has_body:
@@ -67,7 +68,7 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
             given = request.path_params | fixed
             asked = read_request(route, request, body, {name: given[name] for name in in_path})
         except Invalid:
-            with service.work(caller, "reads"):  # a bad token is the first thing to put right
+            with service.work(caller, "reads"):  # report a bad token before bad input
                 raise
         if_match = request.headers.get("If-Match")
         with preconditions.stale_as_412(if_match), service.work(caller, use_case.access) as work:
@@ -82,8 +83,8 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
 def _follow_handler(service: Service, route: Route) -> HTTPRouteHandler:
     followers = Followers(service)
 
-    async def handle(request: AnyRequest) -> Response[bytes]:
-        caller, query = caller_of(request), read_request(route, request, b"", {})
+    async def handle(request: AnyRequest, caller: NamedDependency[Caller]) -> Response[bytes]:
+        query = read_request(route, request, b"", {})
 
         def read() -> Page[AuditEntry]:
             with service.work(caller, "reads") as work:
@@ -107,7 +108,13 @@ def as_handler(route: Route, handle: Callable[..., Any], **fixed: str) -> HTTPRo
         http_method=route.method,  # type: ignore[arg-type]
         status_code=200,
         request_max_body_size=route.max_bytes,
+        dependencies={"caller": Provide(_caller)},
     )(handle)
+
+
+async def _caller(request: AnyRequest) -> Caller:
+    """A handler opens its own transaction for the caller, so a request changes thread once."""
+    return caller_of(request)
 
 
 def read_request(route: Route, request: AnyRequest, body: bytes, path: dict[str, str]) -> Any:

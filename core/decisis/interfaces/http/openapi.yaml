@@ -282,6 +282,7 @@ examples:
       approval: {by: alice, at: *now, digest: 9f2c…, automatic: false, current: true}
       assessments: []
       assessment_count: 0
+      date_unknown: false
       distinguishes: []
       review_by: null
       due: false
@@ -309,7 +310,8 @@ examples:
     Team: {name: platform, members: [alice]}
     Token: &token
       {id: tok-5w8c7k2m9x4qh3tb, name: laptop, member: alice, agent: null, read_only: false,
-       created_at: *now, expires_at: null, current: false}
+       created_at: *now, expires_at: null, current: false, scopes: null, made_by: null,
+       last_used_at: null}
     NewToken: {<<: *token, token: dcs_acme_…}
     Invitation: &invitation
       {name: bob, role: member, teams: [platform], invited_by: alice,

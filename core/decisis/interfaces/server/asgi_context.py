@@ -1,4 +1,7 @@
-"""One request and its reply, as the layers around the application see them."""
+"""One request and its reply, as the middleware around the application sees them.
+
+Litestar's own middleware runs after routing, so it would neither log nor limit a 404 or a 405.
+"""
 
 from collections.abc import Awaitable, Callable, MutableMapping
 from functools import cached_property
@@ -13,8 +16,8 @@ Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 Next = Callable[[], Awaitable[None]]
-Layer = Callable[["AsgiContext", Next], Awaitable[None]]
-"""Answers the exchange itself, or awaits the next layer."""
+Middleware = Callable[["AsgiContext", Next], Awaitable[None]]
+"""Answers the request itself, or awaits the next middleware."""
 
 _FOR_MEMBERS = ("/v1/", "/orgs/", "/mcp")
 
@@ -33,18 +36,18 @@ class AsgiContext:
 
     @property
     def method(self) -> str:
-        """Never a word of the caller's own, since it goes into logs and metrics."""
+        """The method, or OTHER, so that no text of the caller's reaches the logs and metrics."""
         method: str = self.scope["method"]
         return method if method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE") else "OTHER"
 
     @property
     def route(self) -> str:
-        """The path with nothing filled in, once the application has seen it."""
+        """The route's path template, known once the application has routed the request."""
         return str(self.scope.get("path_template") or "unrouted")
 
     @property
-    def is_trivial(self) -> bool:
-        """A probe or a page's asset, which no limit should hold up."""
+    def is_exempt(self) -> bool:
+        """Whether this is a health probe or a static file, which no limit applies to."""
         return self.path in health.PATHS or self.path.startswith("/static/")
 
     @property

@@ -1,7 +1,7 @@
-"""Sharing a worker's threads, so that an org which is busy or blocked delays only itself.
+"""A limit on each org's concurrent requests, so that a busy or blocked org delays only itself.
 
-An org has one lane for GET and one for the rest, which is all that can wait on the org's write lock
-or on its index being built. A request waits for its lane here, holding no thread and no connection.
+An org has separate slots for GET and for other methods, since only those can wait on its write lock
+or on an index build. A request queues for a slot here, holding no thread and no connection.
 """
 
 from collections.abc import AsyncIterator
@@ -15,47 +15,49 @@ from decisis.interfaces.server.asgi_context import AsgiContext, Message, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
 
-WIDTH = 3
+SLOTS = 3
 QUEUE = 256
 
 
 class ConcurrencyLimit:
     def __init__(self) -> None:
-        self._lanes: WeakValueDictionary[tuple[str, bool], CapacityLimiter] = WeakValueDictionary()
+        self._limiters: WeakValueDictionary[tuple[str, bool], CapacityLimiter] = (
+            WeakValueDictionary()
+        )
 
-    async def __call__(self, exchange: AsgiContext, onward: Next) -> None:
-        if exchange.is_trivial:
-            return await onward()
-        org = tokens.org_of(exchange.token) if exchange.token else ""  # the public is one org here
-        key = org, exchange.method in ("GET", "HEAD")
-        if (lane := self._lanes.get(key)) is None:
-            lane = self._lanes[key] = CapacityLimiter(WIDTH)
-        turn = _Turn(lane, exchange)
-        exchange.scope[IDLE] = turn.idle
+    async def __call__(self, context: AsgiContext, call_next: Next) -> None:
+        if context.is_exempt:
+            return await call_next()
+        org = tokens.org_of(context.token) if context.token else ""  # anonymous callers share
+        key = org, context.method in ("GET", "HEAD")
+        if (limiter := self._limiters.get(key)) is None:
+            limiter = self._limiters[key] = CapacityLimiter(SLOTS)
+        slot = _Slot(limiter, context)
+        context.scope[IDLE] = slot.idle
         try:
-            if exchange.method in ("POST", "PUT", "PATCH"):
-                exchange.receive = turn.take_once_received
+            if context.method in ("POST", "PUT", "PATCH"):
+                context.receive = slot.take_once_received
             else:
-                await turn.take()
-            await onward()
+                await slot.take()
+            await call_next()
         except RateLimited as error:
-            await exchange.refuse(error)
+            await context.refuse(error)
         finally:
-            turn.end()
+            slot.end()
 
 
-class _Turn:
-    """It lasts from the request's last byte to the reply's first, so a slow client holds none."""
+class _Slot:
+    """Held from the request's last byte to the reply's first, so a slow client holds none."""
 
-    def __init__(self, lane: CapacityLimiter, exchange: AsgiContext) -> None:
-        self._lane, self._receive = lane, exchange.receive
+    def __init__(self, limiter: CapacityLimiter, context: AsgiContext) -> None:
+        self._limiter, self._receive = limiter, context.receive
         self._is_held = self._is_over = False
-        exchange.on_reply.append(self.end)
+        context.on_reply.append(self.end)
 
     async def take(self) -> None:
-        if self._lane.statistics().tasks_waiting >= QUEUE:
+        if self._limiter.statistics().tasks_waiting >= QUEUE:
             raise RateLimited(f"this org has {QUEUE} requests waiting already; send fewer at once")
-        await self._lane.acquire_on_behalf_of(self)
+        await self._limiter.acquire_on_behalf_of(self)
         self._is_held = True
 
     async def take_once_received(self) -> Message:
@@ -68,12 +70,12 @@ class _Turn:
     @asynccontextmanager
     async def idle(self) -> AsyncIterator[None]:
         """Give the slot up for the block, and queue for it again afterwards."""
-        self._lane.release_on_behalf_of(self)
+        self._limiter.release_on_behalf_of(self)
         self._is_held = False
         yield
         await self.take()
 
     def end(self) -> None:
         if self._is_held:
-            self._lane.release_on_behalf_of(self)
+            self._limiter.release_on_behalf_of(self)
         self._is_held, self._is_over = False, True

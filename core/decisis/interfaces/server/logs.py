@@ -20,24 +20,24 @@ _SECRET = re.compile(r"\b(dc[a-z]_[a-z0-9-]+_)[0-9a-f]{16,}")  # a token or an i
 log = logging.getLogger("decisis.requests")
 
 
-async def log_request(exchange: AsgiContext, onward: Next) -> None:
-    """Paths and query strings hold keys, search words and invitations: only the route is told."""
-    given = exchange.header(b"x-request-id")
+async def log_request(context: AsgiContext, call_next: Next) -> None:
+    """Log the route, but not the URL, which may hold keys, search terms or an invitation."""
+    given = context.header(b"x-request-id")
     request_id = given if _GIVEN_ID.fullmatch(given) else secrets.token_hex(8)
-    exchange.reply_headers.append((b"x-request-id", request_id.encode()))
+    context.reply_headers.append((b"x-request-id", request_id.encode()))
     before, start = _REQUEST_ID.set(request_id), time.perf_counter()
     try:
-        await onward()
+        await call_next()
     finally:
-        if exchange.path not in health.PATHS or exchange.status != 200:
-            org = exchange.scope.get("path_params", {}).get("org", "")
+        if context.path not in health.PATHS or context.status != 200:
+            org = context.scope.get("path_params", {}).get("org", "")
             fields = {
-                "method": exchange.method,
-                "route": exchange.route,
-                "status": exchange.status,
+                "method": context.method,
+                "route": context.route,
+                "status": context.status,
                 "ms": round((time.perf_counter() - start) * 1000, 1),
                 "org": org if is_org_name(org) else None,
-                "client": exchange.address,
+                "client": context.address,
             }
             log.info("request", extra={"fields": fields})
         _REQUEST_ID.reset(before)

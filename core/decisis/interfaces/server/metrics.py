@@ -44,26 +44,24 @@ class Metrics:
         else:
             ProcessCollector(registry=own)
 
-    async def __call__(self, exchange: AsgiContext, onward: Next) -> None:
-        if exchange.path == "/metrics":
-            return await self._answer(exchange)
+    async def __call__(self, context: AsgiContext, call_next: Next) -> None:
+        if context.path == "/metrics":
+            return await self._answer(context)
         start = time.perf_counter()
         try:
-            await onward()
+            await call_next()
         finally:
-            labels = exchange.method, exchange.route
-            self._requests.labels(*labels, exchange.status).inc()
+            labels = context.method, context.route
+            self._requests.labels(*labels, context.status).inc()
             self._seconds.labels(*labels).observe(time.perf_counter() - start)
 
-    async def _answer(self, exchange: AsgiContext) -> None:
-        exchange.scope["path_template"] = exchange.path
+    async def _answer(self, context: AsgiContext) -> None:
+        context.scope["path_template"] = context.path
         try:
-            authentication.must_hold(exchange.scope, self._token, "DECISIS_METRICS_TOKEN")
+            authentication.must_hold(context.scope, self._token, "DECISIS_METRICS_TOKEN")
         except DecisisError as error:
-            await exchange.refuse(error)
+            await context.refuse(error)
         else:
             headers = [(b"content-type", CONTENT_TYPE_PLAIN_0_0_4.encode())]
-            await exchange.send({"type": "http.response.start", "status": 200, "headers": headers})
-            await exchange.send(
-                {"type": "http.response.body", "body": generate_latest(self._shown)}
-            )
+            await context.send({"type": "http.response.start", "status": 200, "headers": headers})
+            await context.send({"type": "http.response.body", "body": generate_latest(self._shown)})

@@ -18,7 +18,7 @@ from decisis.client import opening, settings
 from decisis.client.service import Service
 from decisis.interfaces.server import logs, metrics
 from decisis.interfaces.server.app import create_app
-from decisis.interfaces.server.asgi_context import AsgiContext, Layer, Message, Receive, Send
+from decisis.interfaces.server.asgi_context import AsgiContext, Message, Middleware, Receive, Send
 from decisis.interfaces.server.concurrency_limit import ConcurrencyLimit
 from decisis.interfaces.server.rate_limit import RateLimit
 from decisis.model.errors import Unavailable
@@ -37,18 +37,21 @@ def create_node(service: Service) -> Callable[[Message, Receive, Send], Awaitabl
     if seconds := settings.number("STATEMENT_TIMEOUT", STATEMENT_SECONDS):
         database.limit_statements(min(seconds, 86_400))
     app: Any = create_app(service)
-    layers: list[Layer] = [logs.log_request, metrics.Metrics(settings.setting("METRICS_TOKEN"))]
-    layers += [RateLimit(rate), ConcurrencyLimit()] if rate else [ConcurrencyLimit()]
+    middleware: list[Middleware] = [
+        logs.log_request,
+        metrics.Metrics(settings.setting("METRICS_TOKEN")),
+    ]
+    middleware += [RateLimit(rate), ConcurrencyLimit()] if rate else [ConcurrencyLimit()]
 
-    async def through(left: Sequence[Layer], exchange: AsgiContext) -> None:
+    async def through(left: Sequence[Middleware], context: AsgiContext) -> None:
         if left:
-            await left[0](exchange, partial(through, left[1:], exchange))
+            await left[0](context, partial(through, left[1:], context))
         else:
-            await app(exchange.scope, exchange.receive, exchange.send)
+            await app(context.scope, context.receive, context.send)
 
     async def node(scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
-            await through(layers, AsgiContext(scope, receive, send))
+            await through(middleware, AsgiContext(scope, receive, send))
             return
         to_thread.current_default_thread_limiter().total_tokens = orgs.THREADS
         with ExitStack() as running:
@@ -89,7 +92,7 @@ def serve(
 
 class _Workers(Multiprocess):
     def terminate_all(self) -> None:
-        # Or callers would go on connecting to no one, when a proxy could have sent them elsewhere.
+        # Close the socket first, so that a proxy is refused at once and tries another node.
         for listener in self.sockets:
             listener.close()
         super().terminate_all()
@@ -102,7 +105,7 @@ def _worker() -> Any:
 def _logged(service: Service) -> Any:
     node = create_node(service)
     logs.log_as_json()
-    # A thread that computes, as in building an index, keeps the rest waiting this long at each I/O.
+    # A CPU-bound thread, such as an index build, holds the GIL this long before others may run.
     sys.setswitchinterval(0.001)
     return node
 
@@ -118,7 +121,7 @@ def _config(app: Any, workers: int = 1) -> uvicorn.Config:
         access_log=False,
         server_header=False,
         timeout_keep_alive=75,  # longer than a proxy's, so that it is the proxy that hangs up
-        timeout_lame_duck=1,  # time to tell those who keep a connection not to use it again
+        timeout_lame_duck=1,  # time to send `Connection: close` to keep-alive clients
         timeout_graceful_shutdown=GRACE_SECONDS,
         timeout_worker_healthcheck=GRACE_SECONDS,
     )

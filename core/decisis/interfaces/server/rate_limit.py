@@ -8,10 +8,10 @@ from decisis.interfaces.server.asgi_context import AsgiContext, Next
 from decisis.model import tokens
 from decisis.model.errors import RateLimited
 
-REMEMBERED = 50_000
+MOST_BUCKETS = 50_000
 
 
-class _Allowances:
+class _TokenBuckets:
     """Each caller has a minute's worth of requests, which refills evenly."""
 
     def __init__(self, per_minute: int) -> None:
@@ -27,7 +27,7 @@ class _Allowances:
 
     def spend(self, caller: str) -> None:
         self._full_at[caller] = max(self._full_at.pop(caller, 0), time.monotonic()) + self._cost
-        if len(self._full_at) > REMEMBERED:
+        if len(self._full_at) > MOST_BUCKETS:
             self._full_at.popitem(last=False)
 
     def forget(self, caller: str) -> None:
@@ -37,25 +37,25 @@ class _Allowances:
 class RateLimit:
     def __init__(self, per_minute: int) -> None:
         self._detail = f"the limit is {per_minute:,} requests a minute; wait as Retry-After says"
-        self._tokens = _Allowances(per_minute)
-        self._strangers = _Allowances(per_minute)
-        self._guessers = _Allowances(per_minute)
+        self._tokens = _TokenBuckets(per_minute)
+        self._anonymous = _TokenBuckets(per_minute)
+        self._unproven_tokens = _TokenBuckets(per_minute)
 
-    async def __call__(self, exchange: AsgiContext, onward: Next) -> None:
-        if exchange.is_trivial:
-            return await onward()
-        if exchange.token:
-            allowances, caller = self._tokens, tokens.hashed(exchange.token)
+    async def __call__(self, context: AsgiContext, call_next: Next) -> None:
+        if context.is_exempt:
+            return await call_next()
+        if context.token:
+            buckets, caller = self._tokens, tokens.hashed(context.token)
         else:
-            allowances, caller = self._strangers, exchange.address
-        # Inventing a token must not buy a new allowance: until one has worked, its address pays.
-        unproven = exchange.token and caller not in allowances
-        payer = (self._guessers, exchange.address) if unproven else (allowances, caller)
+            buckets, caller = self._anonymous, context.address
+        # A made-up token must not get a new bucket: until it works, its IP address is charged.
+        unproven = context.token and caller not in buckets
+        payer = (self._unproven_tokens, context.address) if unproven else (buckets, caller)
         if wait := payer[0].seconds_to_wait(payer[1]):
-            return await exchange.refuse(RateLimited(self._detail, retry_after=wait))
-        allowances.spend(caller)
-        await onward()
-        if unproven and exchange.status >= 300:
-            allowances.forget(caller)
-            self._guessers.spend(exchange.address)
+            return await context.refuse(RateLimited(self._detail, retry_after=wait))
+        buckets.spend(caller)
+        await call_next()
+        if unproven and context.status >= 300:
+            buckets.forget(caller)
+            self._unproven_tokens.spend(context.address)
         return None
