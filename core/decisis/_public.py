@@ -43,6 +43,7 @@ from decisis.model.panels import RecordPanel
 from decisis.model.plugin_info import Captured, PluginInfo
 from decisis.model.precedents import Excerpt, Hit, Hits, RejectedOption, Related, Why
 from decisis.model.queries import Page
+from decisis.model.subscriptions import Subscription
 from decisis.model.trail.entries import AuditEntry
 
 __all__ = [
@@ -87,6 +88,7 @@ __all__ = [
     "RejectedOption",
     "Related",
     "ResolvedConflict",
+    "Subscription",
     "Team",
     "Token",
     "TooLarge",

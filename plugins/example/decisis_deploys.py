@@ -1,6 +1,11 @@
 """Records why a deploy was rolled back."""
 
-from decisis.plugin import EntityType, Event, Ledger, Model, hookimpl
+import hmac
+from collections.abc import Mapping
+
+from pydantic import SecretStr
+
+from decisis.plugin import EntityType, Event, Ledger, Model, Webhook, hookimpl
 
 EXAMPLE = {"service": "checkout", "version": "4.2.0", "because": "Card payments timed out."}
 
@@ -34,3 +39,22 @@ def register_vocabulary() -> list[EntityType]:
 @hookimpl
 def register_events() -> list[Event]:
     return [Event("rollback", rollback)]
+
+
+class Settings(Model):
+    webhook_secret: SecretStr | None = None
+
+
+def is_signed(headers: Mapping[str, str], body: bytes, secret: bytes) -> bool:
+    expected = hmac.new(secret, body, "sha256").hexdigest()
+    return hmac.compare_digest(headers.get("X-Signature", ""), expected)
+
+
+@hookimpl
+def register_settings() -> type[Settings]:
+    return Settings
+
+
+@hookimpl
+def register_webhooks() -> list[Webhook]:
+    return [Webhook("rollback", rollback, verify=is_signed)]

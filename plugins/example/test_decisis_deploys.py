@@ -1,4 +1,6 @@
-from decisis.testing import EventContract, VocabularyContract, ledger  # noqa: F401
+import hmac
+
+from decisis.testing import EventContract, VocabularyContract, WebhookContract, ledger  # noqa: F401
 
 
 class TestEvents(EventContract):
@@ -13,3 +15,11 @@ def test_rollbacks_of_one_service_share_a_subject(ledger):  # noqa: F811
     for version in ("1.0", "1.1", "1.1"):
         ledger.capture("deploys", "rollback", service="api", version=version, because="Slow.")
     assert len(ledger.decisions(subject="service:api").items) == 2
+
+
+class TestWebhook(WebhookContract):
+    plugin = "deploys"
+
+    def request(self, name, secret):
+        body = b'{"service": "api", "version": "1.0", "because": "Slow."}'
+        return {"X-Signature": hmac.new(secret, body, "sha256").hexdigest()}, body

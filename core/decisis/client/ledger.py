@@ -15,6 +15,8 @@ from decisis.model.errors import NotFound
 from decisis.model.vocabulary import SESSION
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from decisis.client import keywords
     from decisis.client.admin import Admin
     from decisis.ledger.records.following import Reconciled
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from decisis.model.plugin_info import Captured, PluginInfo
     from decisis.model.precedents import Hits, Related
     from decisis.model.queries import Page
+    from decisis.model.subscriptions import Subscription
     from decisis.model.trail.entries import AuditEntry
     from decisis.plugin.importers import Finding
 
@@ -438,6 +441,28 @@ class Ledger:
         from decisis.ledger.plugins.configuration import configure_plugin
 
         return self._run(configure_plugin, name=name, enabled=enabled, settings=settings)
+
+    def subscribe(self, plugin: str, fields: dict[str, Any]) -> Subscription:
+        """Have a plugin's listeners and jobs run for you. A secret made for it shows only here."""
+        from decisis.ledger.plugins.subscriptions import subscribe
+
+        return self._run(subscribe, plugin=plugin, fields=fields)
+
+    def subscriptions(self, plugin: str | None = None) -> list[Subscription]:
+        from decisis.ledger.plugins.subscriptions import list_subscriptions
+
+        return self._run(list_subscriptions, plugin=plugin).items
+
+    def unsubscribe(self, subscription_id: str) -> Subscription:
+        from decisis.ledger.plugins.subscriptions import unsubscribe
+
+        return self._run(unsubscribe, subscription_id=subscription_id)
+
+    def resend(self, subscription_id: str, since: datetime | str | None = None) -> Subscription:
+        """Try a subscription's failed deliveries again now, or go on from the time `since`."""
+        from decisis.ledger.plugins.subscriptions import resend
+
+        return self._run(resend, subscription_id=subscription_id, since=since)
 
 
 def every(listing: Callable[P, Page[T]], /, *args: P.args, **filters: P.kwargs) -> Iterator[T]:

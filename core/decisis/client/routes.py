@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from decisis.importing import batch
 from decisis.ledger.accounts import invitations, members, tokens
-from decisis.ledger.plugins import actions, algorithms, configuration, panels
+from decisis.ledger.plugins import actions, algorithms, configuration, panels, subscriptions
 from decisis.ledger.records import (
     assessments,
     batches,
@@ -120,6 +120,10 @@ ROUTES = (
     Route("DELETE", "/tokens/{token_id}", tokens.revoke_token),
     Route("GET", "/plugins", configuration.list_plugins),
     Route("PATCH", "/plugins/{name}", configuration.configure_plugin),
+    Route("POST", "/subscriptions", subscriptions.subscribe, creates=True),
+    Route("GET", "/subscriptions", subscriptions.list_subscriptions),
+    Route("DELETE", "/subscriptions/{subscription_id}", subscriptions.unsubscribe),
+    Route("POST", "/subscriptions/{subscription_id}/resend", subscriptions.resend),
     Route("POST", "/capture/{source}/{name}", actions.capture, creates=True),
     Route("POST", "/reports/{name}", actions.report),
     Route("POST", "/graph/{name}", algorithms.run_algorithm),

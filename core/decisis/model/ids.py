@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from hashlib import sha256
 
 ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # Crockford's: no letter that reads as a digit
 LENGTH = 16
@@ -14,6 +15,11 @@ _ID_OR_START = re.compile(rf"{PREFIX}-[0-9a-z]{{1,{LENGTH}}}")
 
 def new_id(prefix: str) -> str:
     return f"{prefix}-{secrets.token_bytes(LENGTH).translate(_LETTER_OF_BYTE).decode()}"
+
+
+def derived_id(prefix: str, name: str) -> str:
+    """Return an id that is always the same for this name."""
+    return f"{prefix}-{sha256(name.encode()).digest()[:LENGTH].translate(_LETTER_OF_BYTE).decode()}"
 
 
 def starts_an_id(text: str) -> bool:

@@ -44,6 +44,10 @@ class PluginInfo(Model):
     algorithms: list[Offering] = []
     rules: list[str] = []
     panels: list[str] = []
+    listeners: list[str] = []
+    jobs: list[str] = []
+    webhooks: list[str] = []
+    subscription_schema: dict[str, Any] | None = None
     importers: list[str] = []
     search_backends: list[str] = []
 

@@ -103,6 +103,8 @@ class Caller:
     member: str | None = None
     agent: str | None = None
     operator: bool = False
+    plugin: bool = False
+    """Whether this is the plugin that `agent` names, acting for no member."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ class Viewer:
     read_only: bool = False
     is_narrow: bool = False
     """Whether the token is limited to some of its member's scopes."""
+    plugin: bool = False
 
     @cached_property
     def scopes(self) -> dict[str, str]:

@@ -1,18 +1,21 @@
-"""What a server does unasked: it follows erasures made elsewhere, and applies retention."""
+"""A server's background work: plugins' listeners and jobs, erasures, and retention."""
 
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from decisis.client.service import Service
 from decisis.ledger.records.erasure import scrub
 from decisis.model.errors import Unavailable
 from decisis.operator import erasure, tenants
+from decisis.operator.scheduler import Scheduler
 from decisis.store.accounts import token_uses
 from decisis.store.unscoped import retention
 
+POLL_SECONDS = 1.0
 ERASURE_SECONDS = 2
 TOKEN_USE_SECONDS = 60
 RETENTION_SECONDS = 3_600
@@ -21,11 +24,20 @@ log = logging.getLogger("decisis")
 
 @contextmanager
 def housekeeping(service: Service) -> Iterator[None]:
-    """Keep house in the background. A long retention run must not hold up an erasure."""
+    """Run the chores until the block ends. Each has a thread, so that none holds up another."""
     stop = threading.Event()
+    scheduler = Scheduler(service, stop)
+    service.monitor.observers.append(partial(log.error, "%s"))
+    chores: dict[Callable[[], object], float] = {
+        scheduler.poll: POLL_SECONDS,
+        service.monitor.report_hangs: POLL_SECONDS,
+        partial(_follow_erasures, service, stop, {}): ERASURE_SECONDS,
+        partial(token_uses.save, service.database): TOKEN_USE_SECONDS,
+        partial(_apply_retention, service, stop): RETENTION_SECONDS,
+    }
     threads = [
-        threading.Thread(target=chore, args=(service, stop), name=chore.__name__, daemon=True)
-        for chore in (_follow_erasures, _follow_deletions, _save_token_uses, _apply_retention)
+        threading.Thread(target=_repeat, args=(chore, seconds, stop), daemon=True)
+        for chore, seconds in chores.items()
     ]
     for thread in threads:
         thread.start()
@@ -33,60 +45,55 @@ def housekeeping(service: Service) -> Iterator[None]:
         yield
     finally:
         stop.set()
-        deadline = time.monotonic() + 5  # either chore may be cut off at any point
+        deadline = time.monotonic() + 5  # it is safe to cut any chore off at any point
         for thread in threads:
             thread.join(deadline - time.monotonic())
-
-
-def _follow_erasures(service: Service, stop: threading.Event) -> None:
-    """An index otherwise catches up only when searched. The first round covers time spent down."""
-    followed: dict[str, int] = {}
-    while not stop.is_set():
-        for org, entries, _ in _tenants(service, stop):
-            seen = followed.get(org, 0)
-            if seen == entries:
-                continue
-            with _surviving():
-                after = seen if seen < entries else 0  # a backup was restored
-                has_erased = retention.has_erased(service.database, org, after)
-                if not has_erased or scrub(service, org):
-                    followed[org] = entries
-        stop.wait(ERASURE_SECONDS)
-
-
-def _follow_deletions(service: Service, stop: threading.Event) -> None:
-    """Delete this node's indexes of the orgs that another node deleted."""
-    while not stop.is_set():
-        with _surviving():
-            tenants.discard_orphaned_indexes(service)
-        stop.wait(ERASURE_SECONDS)
-
-
-def _save_token_uses(service: Service, stop: threading.Event) -> None:
-    """Save after each wait, and so once more as the server stops."""
-    while not stop.is_set():
-        stop.wait(TOKEN_USE_SECONDS)
-        with _surviving():
+        scheduler.join(deadline)
+        with _logging_errors():
             token_uses.save(service.database)
 
 
-def _apply_retention(service: Service, stop: threading.Event) -> None:
+def _repeat(chore: Callable[[], object], seconds: float, stop: threading.Event) -> None:
     while not stop.is_set():
-        for org, _, days in _tenants(service, stop):
-            with _surviving():
-                if days and (dropped := erasure.drop_old_detail(service, org)):
+        with _logging_errors():
+            chore()
+        stop.wait(seconds)
+
+
+def _follow_erasures(service: Service, stop: threading.Event, followed: dict[str, int]) -> None:
+    """Take what another node erased, or deleted with its org, out of this node's indexes.
+
+    `followed` is how many entries of each org have been looked at. It starts empty, so the first
+    round covers the time that this node was down.
+    """
+    if retention.totals(service.database) == (len(followed), sum(followed.values())):
+        return
+    with _logging_errors():
+        tenants.discard_orphaned_indexes(service)
+    heads = retention.heads(service.database)
+    for deleted in followed.keys() - heads.keys():
+        del followed[deleted]
+    for org, entries in heads.items():
+        seen = followed.get(org, 0)
+        if seen == entries or stop.is_set():
+            continue
+        with _logging_errors():
+            after = seen if seen < entries else 0  # a backup was restored
+            if not retention.has_erased(service.database, org, after) or scrub(service, org):
+                followed[org] = entries
+
+
+def _apply_retention(service: Service, stop: threading.Event) -> None:
+    for org, _, days in retention.tenants(service.database):
+        if days and not stop.is_set():
+            with _logging_errors():
+                if dropped := erasure.drop_old_detail(service, org):
                     log.info("retention dropped the detail of %d decisions in %s", dropped, org)
-        stop.wait(RETENTION_SECONDS)
-
-
-def _tenants(service: Service, stop: threading.Event) -> Iterator[retention.Tenant]:
-    with _surviving():
-        yield from (tenant for tenant in retention.tenants(service.database) if not stop.is_set())
 
 
 @contextmanager
-def _surviving() -> Iterator[None]:
-    """A chore that fails is done in its next round."""
+def _logging_errors() -> Iterator[None]:
+    """Log a failure and go on: the chore's next round tries again."""
     try:
         yield
     except Unavailable as error:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -15,6 +16,7 @@ from decisis.plugin.search import SearchBackend
 from decisis.search.index_folders import Folders
 from decisis.store.db import integrity, schema, vacuum
 from decisis.store.db.engine import Database
+from decisis.store.unscoped import cursors
 
 Level = Literal["ok", "warning", "failed"]
 Verdicts = Iterator[tuple[Level, str]]
@@ -30,7 +32,7 @@ def diagnose(service: Service) -> list[CheckResult]:
     checks = {"store": _store, "schema": _schema, "search": _search, "indexes": _indexes}
     return [
         CheckResult(check=name, level=level, detail=detail)
-        for name, check in (checks | {"plugins": _plugins}).items()
+        for name, check in (checks | {"plugins": _plugins, "tasks": _tasks}).items()
         for level, detail in _verdicts(check, service)
     ]
 
@@ -122,3 +124,16 @@ def _plugins(service: Service) -> Verdicts:
     for plugin in plugins:
         if plugin.error:
             yield "failed", f"{plugin.name} did not load: {plugin.error}"
+    for at, fault in service.monitor.recent(timedelta(days=1)):
+        yield "warning", f"{fault}, last at {at:%Y-%m-%d %H:%M} UTC"
+
+
+def _tasks(service: Service) -> Verdicts:
+    if not service.exists:
+        return
+    with closing(Database(service.location)) as database:
+        with database.connect() as connection:
+            if schema.revision(connection) != schema.REVISIONS[-1]:
+                return
+        for plugin, name, count, error in cursors.failing(database):
+            yield "warning", f"{name} of the plugin {plugin} is retrying for {count}: {error}"

@@ -22,13 +22,27 @@ class Function:
     name: str
     run: Callable[..., Any]
 
+    _offered: ClassVar[tuple[str, ...]] = ("settings",)
+
     @property
     def description(self) -> str:
         return inspect.getdoc(self.run) or ""
 
     @cached_property
     def wants_settings(self) -> bool:
-        return "settings" in inspect.signature(self.run).parameters
+        return "settings" in self.keywords
+
+    @cached_property
+    def keywords(self) -> tuple[str, ...]:
+        """The optional arguments that it asks for, by having parameters of their names."""
+        parameters = inspect.signature(self.run).parameters if callable(self.run) else ()
+        return tuple(name for name in self._offered if name in parameters)
+
+    def _model(self, name: str, base: type[BaseModel], what: str) -> type[BaseModel]:
+        found = get_type_hints(self.run).get(name)
+        if isinstance(found, type) and issubclass(found, base):
+            return found
+        raise TypeError(f"{self.name}: annotate {what} with a subclass of {base.__name__}")
 
 
 @dataclass(frozen=True)
@@ -43,12 +57,6 @@ class Action(Function):
     @cached_property
     def result(self) -> type[BaseModel] | None:
         return self._model("return", BaseModel, "its result")
-
-    def _model(self, name: str, base: type[BaseModel], what: str) -> type[BaseModel]:
-        found = get_type_hints(self.run).get(name)
-        if isinstance(found, type) and issubclass(found, base):
-            return found
-        raise TypeError(f"{self.name}: annotate {what} with a subclass of {base.__name__}")
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,26 @@
 """Checking, as a plugin loads, that its functions can be called as the core will call them."""
 
 import inspect
-from typing import Any
+from typing import Any, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SecretStr
 
 from decisis.model.vocabulary import DecisionType, EntityType
 from decisis.plugin.actions import Action, Algorithm, Function
 from decisis.plugin.importers import Importer
 from decisis.plugin.panels import Panel
 from decisis.plugin.rules import Rule
+from decisis.plugin.tasks import Job, Listener
+from decisis.plugin.webhooks import Webhook
 
 _ARGUMENTS: dict[type[Function], tuple[str, ...]] = {
     Algorithm: ("graph", "parameters"),
     Action: ("ledger", "parameters"),
     Panel: ("ledger", "record"),
     Rule: ("ledger", "act"),
+    Listener: ("ledger", "entry"),
+    Job: ("ledger",),
+    Webhook: ("ledger", "payload"),
 }
 _BACKEND_METHODS = {
     "write": ("folder", "documents", "previous"),
@@ -41,6 +46,19 @@ def check_signatures(thing: Any) -> None:
             check_call(thing.name, getattr(thing, method), *arguments)
 
 
+def check_together(things: dict[type, dict[str, Any]], settings: type[BaseModel] | None) -> None:
+    """Raise `TypeError` if a plugin's listeners, jobs, webhooks and settings disagree."""
+    tasks = [task for kind in (Listener, Job) for task in things.get(kind, {}).values()]
+    if len({task.name for task in tasks}) < len(tasks):
+        raise TypeError("a listener and a job have the same name")
+    if len({task.subscription for task in tasks} - {None}) > 1:
+        raise TypeError("its listeners and jobs must take the same model as their subscription")
+    for webhook in things.get(Webhook, {}).values():
+        field = settings.model_fields.get(webhook.secret) if settings else None
+        if field is None or SecretStr not in (field.annotation, *get_args(field.annotation)):
+            raise TypeError(f"{webhook.name} needs a setting `{webhook.secret}: SecretStr | None`")
+
+
 def check_call(owner: str, function: Any, *arguments: str, keywords: tuple[str, ...] = ()) -> None:
     """Raise `TypeError` unless `function` is synchronous and takes these arguments."""
     if not callable(function):
@@ -64,10 +82,12 @@ def _check_function(function: Function) -> None:
     if inspect.isgeneratorfunction(run):
         raise TypeError(f"{name} must return its result, not yield it")
     if kind := next((kind for kind in _ARGUMENTS if isinstance(function, kind)), None):
-        keywords = ("settings",) if callable(run) and function.wants_settings else ()
-        check_call(name, run, *_ARGUMENTS[kind], keywords=keywords)
+        check_call(name, run, *_ARGUMENTS[kind], keywords=function.keywords)
     if text := getattr(function, "text", None):
         check_call(name, text, "result")
+    if isinstance(function, Webhook):
+        check_call(name, function.verify, "headers", "body", "secret")
+        _ = function.payload  # raises if not annotated
     if isinstance(function, Action):
         fields, _ = function.parameters.model_fields, function.result  # raises if not annotated
         if unknown := set(getattr(function, "references", ())) - fields.keys():

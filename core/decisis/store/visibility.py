@@ -13,11 +13,12 @@ from decisis.model import tokens as token_format
 from decisis.model.base import quoted
 from decisis.model.errors import NotFound, Unauthorized
 from decisis.model.fields import stamp
+from decisis.model.ids import derived_id
 from decisis.model.scopes import ORG as WHOLE_ORG
-from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, member_audiences
+from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, member_audiences, scope_of
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import ORG, AnyRow, Rows
-from decisis.store.tables import links, members, orgs, records, tokens, trail
+from decisis.store.tables import links, members, orgs, records, teams, tokens, trail
 
 OPERATOR = "operator"
 
@@ -77,6 +78,8 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
     if caller.operator:
         return Viewer(caller.org, (WHOLE_ORG, PUBLIC), name=OPERATOR, role="admin")
     limit = None if member is None else member.audiences
+    if caller.plugin and caller.agent:
+        return _plugin_agent(rows, caller.agent)
     if member is not None:
         if member.org != caller.org:
             return Viewer(caller.org, _within(outside, limit), token_id=member.token_id)
@@ -100,6 +103,17 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
 def _within(audiences: tuple[str, ...], limit: list[str] | None) -> tuple[str, ...]:
     """Keep the audiences that a narrow token was made for."""
     return audiences if limit is None else tuple(one for one in audiences if one in limit)
+
+
+def _plugin_agent(rows: Rows, name: str) -> Viewer:
+    """A plugin sees what every member does, and the team that its setting `scope` names."""
+    choices = rows.run(select(orgs.c.plugins).where(orgs.c.org == ORG)).scalar()
+    if choices is None:
+        raise NotFound(f"there is no org {rows.org}")
+    scope = choices.get(name, {}).get("settings", {}).get("scope")
+    known = rows.run(select(teams.c.audience).where(teams.c.org == ORG)).scalars()
+    audiences = (*(team for team in known if scope_of(team) == scope), WHOLE_ORG, PUBLIC)
+    return Viewer(rows.org, audiences, derived_id("plug", name), name, "member", name, plugin=True)
 
 
 def seen_by_all(rows: Rows, wider: str, narrower: str) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 pytest.register_assert_rewrite(
-    *(f"{__name__}.{name}" for name in ("contracts", "routes", "rules", "search"))
+    *(f"{__name__}.{name}" for name in ("contracts", "reacting", "routes", "rules", "search"))
 )
 
 from decisis.testing.commands import CommandContract  # noqa: E402
@@ -14,6 +14,7 @@ from decisis.testing.contracts import (  # noqa: E402
     ReportContract,
     VocabularyContract,
 )
+from decisis.testing.reacting import JobContract, ListenerContract, WebhookContract  # noqa: E402
 from decisis.testing.routes import RouteContract  # noqa: E402
 from decisis.testing.rules import PanelContract, RuleContract  # noqa: E402
 from decisis.testing.search import SearchContract  # noqa: E402
@@ -24,12 +25,15 @@ __all__ = [
     "CommandContract",
     "EventContract",
     "ImporterContract",
+    "JobContract",
+    "ListenerContract",
     "PanelContract",
     "ReportContract",
     "RouteContract",
     "RuleContract",
     "SearchContract",
     "VocabularyContract",
+    "WebhookContract",
     "World",
     "ledger",
     "world",

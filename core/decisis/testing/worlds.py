@@ -1,6 +1,7 @@
 """A scratch org, with a ledger for each kind of viewer."""
 
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +11,9 @@ from decisis.client.ledger import Ledger
 from decisis.client.service import Service
 from decisis.ledger.accounts import members
 from decisis.model.scopes import Caller
-from decisis.operator import orgs
+from decisis.operator import orgs, webhooks
+from decisis.operator.scheduler import Scheduler
+from decisis.plugin.webhooks import Webhook
 
 ORG = "example"
 MEMBERS = {
@@ -41,6 +44,18 @@ class World:
         )
         self.agent = self._service.ledger(Caller(ORG, member="alice", agent="agent"))
         self.public = self._service.ledger(Caller(ORG))
+
+    def run_background(self, now: datetime | None = None) -> None:
+        """Run the listeners and jobs that are due, as if it were `now`. Fail if any fails."""
+        results = Scheduler(self._service, clock=lambda: now or datetime.now(UTC)).run_once()
+        if errors := [f"{it.plugin} {it.name}: {it.error}" for it in results if it.error]:
+            pytest.fail("; ".join(errors))
+
+    def deliver(self, plugin: str, name: str, headers: Mapping[str, str], body: bytes) -> list[str]:
+        """Call a webhook as the server would, and return the ids of the records that it wrote."""
+        [found] = (loaded for loaded in self._service.host.plugins if loaded.name == plugin)
+        webhook = found.offers(Webhook)[name]
+        return webhooks.receive(self._service, ORG, found, webhook, headers, body).records
 
     def __enter__(self) -> Self:
         return self

@@ -75,6 +75,8 @@ def test_the_examples_work_and_each_write_can_be_repeated(document, site):
             method, path, operation = by_id[name]
             given = {p["name"]: p["example"] for p in operation["parameters"] if "example" in p}
             given |= {"org": "acme"} | ({"token_id": secrets["id"]} if "token_id" in given else {})
+            if "subscription_id" in given:
+                given["subscription_id"] = alice.get("subscriptions").json()["items"][0]["id"]
             if "assessment" in given:
                 listed = alice.get(f"decisions/{given['id']}/assessments").json()
                 given["assessment"] = listed["items"][0]["id"]
@@ -94,7 +96,9 @@ def test_the_examples_work_and_each_write_can_be_repeated(document, site):
             conforms(document, described["application/json"]["schema"], reply.json())
             trail, again = alice.get("trail").content, alice.send(request)
             assert alice.get("trail").content == trail, name
-            if reply.json().keys() & {"token", "code"}:
+            if name == "subscribe":
+                assert again.status_code == 409
+            elif reply.json().keys() & {"token", "code"}:
                 secrets = reply.json() | secrets
                 assert again.status_code == 409, name
             else:

@@ -28,8 +28,9 @@ RULES = (
 
 
 @pytest.fixture
-def site(tmp_path, postgres):
+def site(tmp_path, postgres, monkeypatch):
     """PostgreSQL refuses more than SQLite does, so it is the likelier to fail."""
+    monkeypatch.setenv("DECISIS_SECRET_KEY", "an invented key, long enough")
     with Site(tmp_path / "home", postgres.new_database(), plugins=None) as site:
         site.run("admin", "org", "create", "acme", "--allow-public")
         site.run("admin", "member", "add", "acme", "alice", "--role", "admin")

@@ -62,6 +62,7 @@ COMMANDS = {
     ],
     "Run it": [
         ("serve", "serve:serve", "Serve the API."),
+        ("background", "background:background", "Run the listeners and jobs that are due, once."),
         ("admin", "admin:admin", "Manage any org, straight on the store."),
         ("trail", "trail:trail", "Read, export, verify and replay the trail."),
         ("doctor", "doctor:doctor", "Check the store, its indexes and the plugins."),

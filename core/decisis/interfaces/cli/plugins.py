@@ -71,4 +71,5 @@ def _show(plugin: PluginInfo) -> None:
         "search_backends",
         "settings",
     }
+    rest |= {"listeners", "jobs", "webhooks"}
     outline(offers | plugin.model_dump(include=rest), "  ")

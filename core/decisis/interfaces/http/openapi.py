@@ -122,11 +122,15 @@ def _add_plugin_route(route: Mounted, paths: Json, schemas: Json) -> None:
             parameters = [p for p in operation.get("parameters", ()) if p["name"] != "org"]
             if path.startswith(PREFIX):
                 parameters.insert(0, {"$ref": "#/components/parameters/org"})
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                model = schemas.get(body["schema"].get("$ref", "").rpartition("/")[2], {})
+                if examples := model.get("examples") or ([] if model.get("required") else [{}]):
+                    body["example"] = examples[0]
             replies = _without(operation["responses"], "400")  # we answer 422 instead
             operation |= {
                 "operationId": f"{route.plugin}_{to_snake(operation['summary'])}",
                 "summary": operation.get("description", operation["summary"]).partition("\n")[0],
-                "security": [{"token": []}],
+                "security": operation.get("security") or [{"token": []}],
                 "parameters": parameters,
                 "responses": replies | _errors(409, 413),
             }

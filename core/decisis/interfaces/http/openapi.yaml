@@ -176,6 +176,9 @@ examples:
     create_member_token: {org: acme, member: "auth0|456", scopes: ["team:platform"]}
   # By operation id. Invented, and sent in this order by a test.
   requests:
+    subscribe: {plugin: notify, fields: {url: "https://example.com/hook"}}
+    resend: {subscription_id: sub-7k2m9x4tq0c5h8vw, since: "2026-03-02T00:00:00Z"}
+    unsubscribe: {subscription_id: sub-7k2m9x4tq0c5h8vw}
     create_team: {name: platform}
     change_member: {name: alice, join: [platform]}
     create_entity: {type: reference, key: postmortem, title: The March outage}

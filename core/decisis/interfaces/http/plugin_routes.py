@@ -81,9 +81,13 @@ def mount(service: Service, plugin: Plugin, route: Route) -> Mounted:
         response_headers={"Cache-Control": "no-store"},
         tags=[plugin.name],
     )
+    return described(plugin, router)
+
+
+def described(plugin: Plugin, router: Router) -> Mounted:
     # Litestar checks handlers only as an application is built, so each route gets a trial one.
-    described = OpenAPIConfig(plugin.name, "", use_handler_docstrings=True)
-    trial = Litestar([router], openapi_config=described, logging_config=None)
+    config = OpenAPIConfig(plugin.name, "", use_handler_docstrings=True)
+    trial = Litestar([router], openapi_config=config, logging_config=None)
     document = trial.openapi_schema.to_schema()
     for operations in document["paths"].values():
         operations.pop("head", None)

@@ -3,7 +3,7 @@
 from litestar import Litestar
 
 from decisis.client.service import Service
-from decisis.interfaces.http import api, openapi, operator_api, plugin_routes, problems
+from decisis.interfaces.http import api, openapi, operator_api, plugin_routes, problems, webhooks
 from decisis.interfaces.http.methods import with_head_and_options
 from decisis.interfaces.server import health
 from decisis.interfaces.server.cors import cors_config
@@ -12,7 +12,7 @@ from decisis.model import limits
 
 
 def create_app(service: Service) -> Litestar:
-    mounted = list(plugin_routes.mount_all(service))
+    mounted = [*plugin_routes.mount_all(service), *webhooks.mount_all(service)]
     handlers = [
         *api.handlers(service, {route.plugin for route in mounted}),
         *(route.router for route in mounted),

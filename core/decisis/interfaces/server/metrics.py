@@ -1,4 +1,4 @@
-"""Prometheus metrics. Labels are routes and statuses, and so name no tenant."""
+"""Prometheus metrics. Labels are routes, statuses and plugins, and so name no tenant."""
 
 import os
 import time
@@ -16,6 +16,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from decisis.interfaces.http import authentication
 from decisis.interfaces.server.asgi_context import AsgiContext, Next
 from decisis.model.errors import DecisisError
+from decisis.plugin.monitor import Monitor
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """Where workers keep their counts, so that whichever is asked can answer for all."""
@@ -25,7 +26,7 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 class Metrics:
     """Counts requests, and answers `/metrics` to whoever has the token. Without one, to nobody."""
 
-    def __init__(self, token: str | None) -> None:
+    def __init__(self, token: str | None, monitor: Monitor) -> None:
         self._token = token
         self._shown = own = CollectorRegistry()
         self._requests = Counter(
@@ -38,6 +39,13 @@ class Metrics:
             buckets=_BUCKETS,
             registry=own,
         )
+        faults = Counter(
+            "decisis_plugin_faults",
+            "Calls to a plugin that raised or hung.",
+            ["plugin", "function", "cause"],
+            registry=own,
+        )
+        monitor.observers.append(lambda it: faults.labels(it.plugin, it.function, it.cause).inc())
         if SHARED_FOLDER in os.environ:
             self._shown = CollectorRegistry()
             MultiProcessCollector(self._shown)  # type: ignore[no-untyped-call]

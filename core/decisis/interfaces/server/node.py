@@ -39,7 +39,7 @@ def create_node(service: Service) -> Callable[[Message, Receive, Send], Awaitabl
     app: Any = create_app(service)
     middleware: list[Middleware] = [
         logs.log_request,
-        metrics.Metrics(settings.setting("METRICS_TOKEN")),
+        metrics.Metrics(settings.setting("METRICS_TOKEN"), service.monitor),
     ]
     middleware += [RateLimit(rate), ConcurrencyLimit()] if rate else [ConcurrencyLimit()]
 

@@ -21,6 +21,8 @@ from decisis.plugin.importers import Importer
 from decisis.plugin.panels import Panel
 from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
+from decisis.plugin.tasks import Job, Listener, subscription_model
+from decisis.plugin.webhooks import Webhook
 
 
 class Configure(Model):
@@ -119,6 +121,10 @@ def _describe(work: UnitOfWork, plugin: Plugin) -> PluginInfo:
         algorithms=_offerings(plugin, Algorithm),
         rules=list(plugin.offers(Rule)),
         panels=list(plugin.offers(Panel)),
+        listeners=list(plugin.offers(Listener)),
+        jobs=list(plugin.offers(Job)),
+        webhooks=list(plugin.offers(Webhook)),
+        subscription_schema=(model := subscription_model(plugin)) and json_schema(model),
         importers=list(plugin.offers(Importer)),
         search_backends=list(plugin.offers(SearchBackend)),
     )

@@ -129,10 +129,13 @@ def _differences(
 
 
 def _status(work: UnitOfWork, draft: DecisionDraft) -> tuple[Status, bool]:
-    """Return the status to record, and whether the org's `auto_accept` gave it."""
+    """Return the status to record, and whether it was accepted by no person."""
     if not work.viewer.agent:
         return draft.status or "accepted", False
-    if draft.status in (None, "accepted") and draft.category in work.reader.settings.auto_accept:
+    is_automatic = draft.category in work.reader.settings.auto_accept
+    if draft.status in (None, "accepted") and (
+        is_automatic or (draft.status and work.viewer.plugin)
+    ):
         # Only a person overturns a ruling, whatever the category.
         return ("proposed", False) if draft.supersedes else ("accepted", True)
     if draft.status not in (None, "proposed"):

@@ -38,6 +38,12 @@ def entries(reader: Reader, query: TrailQuery) -> Page[AuditEntry]:
     return Page[AuditEntry](items=_shown(reader, rows), next_cursor=cursor)
 
 
+def after(reader: Reader, ts: str, limit: int) -> list[AuditEntry]:
+    """Return the first visible entries that are later than `ts`."""
+    later = select(ENTRIES).where(ENTRIES.c.ts > ts).order_by(ENTRIES.c.ts).limit(limit)
+    return _shown(reader, reader.fetch(later))
+
+
 def creation(reader: Reader, record_id: str) -> AuditEntry:
     """Return the entry that created a visible record."""
     first = select(ENTRIES).where(ENTRIES.c.record == record_id).order_by(ENTRIES.c.ts).limit(1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Select, exists, or_, select
+from sqlalchemy import Select, exists, func, or_, select
 
 from decisis.model.orgs import OrgSettings
 from decisis.model.trail.operations import Erase
@@ -26,6 +26,19 @@ def tenants(database: Database) -> list[Tenant]:
             Tenant(org, seq, OrgSettings.model_validate(settings).retention_days)
             for org, seq, settings in found
         ]
+
+
+def heads(database: Database) -> dict[str, int]:
+    """Return the length of each org's trail."""
+    with database.transaction(writes=False) as connection:
+        return {row.org: row.seq for row in connection.execute(select(orgs.c.org, orgs.c.seq))}
+
+
+def totals(database: Database) -> tuple[int, int]:
+    """Return how many orgs and entries there are: a cheap way to see that nothing has changed."""
+    with database.transaction(writes=False) as connection:
+        count, entries = connection.execute(select(func.count(), func.sum(orgs.c.seq))).one()
+        return count, int(entries or 0)
 
 
 def has_erased(database: Database, org: str, after: int) -> bool:

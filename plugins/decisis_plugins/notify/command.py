@@ -1,0 +1,82 @@
+"""`decisis notify`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
+from decisis import Subscription
+from decisis.plugin import CommandLine
+
+
+@click.group()
+def notify() -> None:
+    """Have the decisions that you can see announced to Slack or any URL."""
+
+
+@notify.command()
+@click.argument("url")
+@click.option("--slack", is_flag=True, help="The URL is a Slack incoming webhook.")
+@click.option(
+    "--event",
+    "events",
+    multiple=True,
+    help="proposed, accepted, rejected, deprecated, superseded, reinstated, review_due or digest; "
+    "repeat for more. By default, all but digest.",
+)
+@click.option("--include-private", is_flag=True, help="Also send your own private decisions.")
+@click.pass_obj
+def add(
+    cli: CommandLine, url: str, slack: bool, events: Sequence[str], include_private: bool
+) -> None:
+    """Subscribe a URL. `decisis serve` or `decisis background` then sends to it."""
+
+    def show(made: Subscription) -> None:
+        _show(cli, [made])
+        if not slack:
+            cli.echo(f"Signing secret, shown only now: {made.fields['secret']}")
+
+    fields = {
+        "url": url,
+        "format": "slack" if slack else "json",
+        "include_private": include_private,
+    }
+    chosen = {"events": list(events)} if events else {}
+    cli.answer(cli.ledger().subscribe("notify", fields | chosen), show)
+
+
+@notify.command("list")
+@click.pass_obj
+def list_(cli: CommandLine) -> None:
+    """List your subscriptions, and whatever is failing."""
+    cli.answer(cli.ledger().subscriptions("notify"), partial(_show, cli))
+
+
+@notify.command()
+@click.argument("subscription")
+@click.pass_obj
+def remove(cli: CommandLine, subscription: str) -> None:
+    """Delete a subscription."""
+    cli.answer(cli.ledger().unsubscribe(subscription), lambda gone: cli.say(f"Deleted {gone.id}"))
+
+
+@notify.command()
+@click.argument("subscription")
+@click.option("--since", metavar="TIME", help="Go on from this time, earlier or later.")
+@click.pass_obj
+def resend(cli: CommandLine, subscription: str, since: str | None) -> None:
+    """Try failed deliveries again now."""
+    cli.answer(cli.ledger().resend(subscription, since), lambda it: cli.say(f"{it.id} is due now"))
+
+
+def _show(cli: CommandLine, subscriptions: Sequence[Subscription]) -> None:
+    if not subscriptions:
+        cli.say("You have no subscriptions. Make one with: decisis notify add URL")
+    for it in subscriptions:
+        cli.echo(f"{it.id}  {it.fields.get('url', '')}", bold=True)
+        cli.say(", ".join(it.fields.get("events", ())), indent="  ")
+        for failure in it.failures:
+            retry = (
+                f"next attempt ({failure.attempts + 1}) at {failure.retry_at:%Y-%m-%d %H:%M} UTC"
+            )
+            cli.say(f"{failure.name} failed: {failure.error}; {retry}", indent="  ", fg="red")

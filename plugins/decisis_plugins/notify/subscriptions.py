@@ -1,0 +1,69 @@
+"""What a member subscribes to, and what an admin can set."""
+
+import re
+import secrets
+from base64 import b64encode
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, SecretStr, field_serializer
+
+from decisis import Decision
+from decisis.plugin import AnyCase, Model, OutboundUrl
+
+EventName = Literal[
+    "proposed",
+    "accepted",
+    "rejected",
+    "deprecated",
+    "superseded",
+    "reinstated",
+    "review_due",
+    "digest",
+]
+
+
+def _event_name(text: Any) -> Any:
+    """Also take an event as a payload's `type` spells it, or as `review due`."""
+    if not isinstance(text, str):
+        return text
+    return re.sub("[ -]", "_", text.strip().lower().removeprefix("decision."))
+
+
+def _new_secret() -> SecretStr:
+    return SecretStr(f"whsec_{b64encode(secrets.token_bytes(32)).decode()}")
+
+
+class Settings(Model):
+    base_url: str | None = Field(
+        None,
+        pattern=r"^https?://[^\s<>|]+$",
+        description="This server's public URL, so that messages can link to their decisions.",
+    )
+
+
+class Destination(Model, json_schema_extra={"examples": [{"url": "https://example.com/hook"}]}):
+    """Where to send which events."""
+
+    url: OutboundUrl
+    events: list[Annotated[EventName, BeforeValidator(_event_name)]] = Field(
+        [name for name in get_args(EventName) if name != "digest"], min_length=1, max_length=20
+    )
+    format: Annotated[Literal["json", "slack"], AnyCase] = "json"
+    include_private: bool = Field(False, description="Also send your own private decisions.")
+
+
+class Subscriber(Destination):
+    """A destination as it is stored, with the key that signs its messages."""
+
+    secret: SecretStr = Field(default_factory=_new_secret)
+
+    def wants(self, event: str, decision: Decision) -> bool:
+        is_withheld = decision.scope == "private" and not self.include_private
+        return event in self.events and not is_withheld and not decision.erased
+
+    @field_serializer("url", when_used="json")
+    def _hide_a_slack_path(self, url: str) -> str:
+        """Whoever knows the path of a Slack webhook can post to its channel."""
+        parts = urlsplit(url)
+        return f"{parts.scheme}://{parts.netloc}/…" if self.format == "slack" else url

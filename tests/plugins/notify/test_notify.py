@@ -1,0 +1,173 @@
+"""Subscribing a URL, and what it is then sent."""
+
+import base64
+import hmac
+import json
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+
+from decisis import Invalid
+from decisis.testing import JobContract, ListenerContract, ReportContract, world  # noqa: F401
+from support.sites import Team
+
+WORDS = {"question": "Which queue?", "because": "We need replay."}
+
+
+class TestListener(ListenerContract):
+    plugin = "notify"
+
+
+class TestJobs(JobContract):
+    plugin = "notify"
+    subscription = {"url": "https://example.com/hook", "events": ["digest", "review_due"]}
+
+
+class TestDigest(ReportContract):
+    plugin = "notify"
+
+
+@pytest.fixture
+def heard(world, receiver):  # noqa: F811
+    """Run the background work, and return each message's type and question."""
+
+    def run():
+        world.run_background()
+        return [(it["type"], it["data"]["decision"]["question"]) for it in receiver.payloads()]
+
+    return run
+
+
+def test_a_decisions_life_is_announced_in_order(world, receiver, heard):  # noqa: F811
+    world.bob.subscribe("notify", {"url": receiver.url})
+    alice = world.alice
+    old = alice.record(question="Old?", because="So.")
+    new = world.agent.record(question="New?", because="So.", supersedes=[old.id])
+    alice.accept(new.id)
+    alice.assess(new.id, "good")
+    alice.deprecate(new.id)
+    alice.reinstate(new.id, "A slip.")
+    alice.reject(alice.record(question="Bad?", because="So.", status="proposed").id)
+    assert heard() == [
+        ("decision.accepted", "Old?"),
+        ("decision.proposed", "New?"),
+        ("decision.accepted", "New?"),
+        ("decision.superseded", "Old?"),
+        ("decision.deprecated", "New?"),
+        ("decision.reinstated", "New?"),
+        ("decision.proposed", "Bad?"),
+        ("decision.rejected", "Bad?"),
+    ]
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_private_erased_and_past_decisions_are_left_out(world, receiver, heard, private):  # noqa: F811
+    alice = world.alice
+    alice.subscribe("notify", {"url": receiver.url, "include_private": private})
+    alice.record(question="Mine?", because="So.", scope="private")
+    alice.erase(alice.record(question="Erased?", because="So.").id)
+    alice.record(question="Imported?", because="So.", source="adr/1.md", decided_at="2020-01-01")
+    world.bob.record(question="Blue?", because="So.", scope="team:blue")
+    assert heard() == [("decision.accepted", "Mine?")] * private
+
+
+def test_a_review_is_announced_on_its_day_or_when_set_in_the_past(world, receiver, heard):  # noqa: F811
+    today = datetime.now(UTC).date()
+    for question, day in (("Today?", 0), ("Long ago?", -9), ("Tomorrow?", 1)):
+        world.alice.record(question=question, because="So.", review_by=today + timedelta(day))
+    world.bob.subscribe("notify", {"url": receiver.url, "events": ["Review due"]})
+    assert heard() == [("decision.review_due", "Today?")]
+    world.alice.record(question="Late?", because="So.", review_by=today - timedelta(9))
+    assert heard() == [("decision.review_due", "Late?")]
+
+
+def test_slack_gets_text_that_cannot_ping_a_channel(world, receiver):  # noqa: F811
+    world.admin.configure_plugin("notify", settings={"base_url": "https://decisis.example.com/"})
+    made = world.bob.subscribe("notify", {"url": receiver.url, "format": "slack"})
+    decision = world.agent.record(question="Ask <!channel>?", because="A &\nB.", chosen="No")
+    world.run_background()
+    [message] = receiver.payloads()
+    assert message["text"].splitlines() == [
+        "*Proposed* by agent for alice: "
+        f"<https://decisis.example.com/orgs/example/decisions/{decision.id}|Ask &lt;!channel&gt;?>",
+        "Chosen: No",
+        "Because: A &amp; B.",
+    ]
+    assert "/hook" not in str([made, *world.bob.subscriptions()])
+
+
+def test_the_digest_says_what_was_decided_why_and_by_whom(world, receiver):  # noqa: F811
+    alice = world.alice
+    alice.record(question="Old?", because="So.", decided_at="2020-01-01")
+    alice.record(question="Mine?", because="So.", scope="private")
+    slow = alice.record(**WORDS, chosen="NATS", status="proposed", decided_at="2020-01-01")
+    world.bob.accept(slow.id)
+    world.agent.record(question="Waiting?", because="So.")
+    report = world.reader.report("digest")
+    assert [(it["question"], it["accepted_by"]) for it in report["decided"]] == [
+        ("Which queue?", "bob")
+    ]
+    assert [it["question"] for it in report["waiting"]] == ["Waiting?"]
+    assert alice.report("digest", since="2019-01-01", limit=1)["truncated"]
+    alice.subscribe("notify", {"url": receiver.url, "events": ["digest"], "format": "slack"})
+    world.run_background(datetime.now(UTC) + timedelta(weeks=1))
+    [message] = receiver.payloads()
+    assert "Chosen: NATS\nBecause: We need replay.\nBy alice, accepted by bob" in message["text"]
+    assert "Mine?" not in message["text"]
+
+
+def test_a_private_address_is_refused_when_subscribing_and_when_sending(
+    site, receiver, monkeypatch
+):
+    ledger = site.open()
+    ledger.subscribe("notify", {"url": receiver.url})
+    ledger.record(**WORDS)
+    monkeypatch.delenv("DECISIS_OUTBOUND_ALLOW")
+    with pytest.raises(Invalid, match="DECISIS_OUTBOUND_ALLOW"):
+        ledger.subscribe("notify", {"url": receiver.url})
+    assert site.attempt("background").exit_code == 1
+    assert "DECISIS_OUTBOUND_ALLOW" in ledger.subscriptions()[0].failures[0].error
+    assert receiver.taken() == []
+
+
+def test_a_failure_is_shown_and_sent_again_under_the_same_id(site, receiver):
+    made = site.json("notify", "add", receiver.url, "--event", "accepted")
+    decision = site.open().record(**WORDS)
+    receiver.status = 503
+    assert "127.0.0.1 answered 503" in site.attempt("background").stdout
+    assert "announce failed: 127.0.0.1 answered 503" in site.run("notify", "list")
+    receiver.status = 204
+    for since in ([], ["--since", decision.recorded_at.isoformat()]):
+        site.run("notify", "resend", made["id"], *since)
+        site.run("background")
+    requests = receiver.taken()
+    assert [it.headers["webhook-id"] for it in requests] == [requests[0].headers["webhook-id"]] * 3
+    assert "failed" not in site.run("notify", "list")
+    site.run("notify", "remove", made["id"])
+    site.open().record(**WORDS)
+    assert "Nothing is due" in site.run("background")
+
+
+def test_over_http_the_secret_is_shown_once_and_signs_each_message(site, receiver):
+    team = Team(site, site.org(), site)
+    url = f"{site.url}/v1/orgs/{team.org}/plugins/notify/subscriptions"
+    http = site.enter_context(
+        httpx.Client(headers={"Authorization": f"Bearer {team.token('bob')}"})
+    )
+    assert http.post(url, json={"url": "nonsense"}).status_code == 422
+    assert httpx.get(url).status_code == 401
+    made = http.post(url, json={"url": receiver.url, "events": ["decision.accepted"]}).json()
+    team.alice.record(**WORDS)
+    site.run("background")
+    [request] = receiver.taken()
+    signed = "{webhook-id}.{webhook-timestamp}.".format_map(request.headers).encode() + request.body
+    mac = hmac.digest(base64.b64decode(made["secret"].removeprefix("whsec_")), signed, "sha256")
+    assert request.headers["webhook-signature"] == f"v1,{base64.b64encode(mac).decode()}"
+    assert json.loads(request.body)["data"]["actor"] == "alice"
+    stored = b"".join(file.read_bytes() for file in site.home.glob("*.db*"))
+    assert made.pop("secret").encode() not in stored
+    assert http.get(url).json() == {"items": [made]}
+    assert http.post(f"{url}/{made['id']}/resend").json() == made
+    assert http.delete(f"{url}/{made['id']}").json() == made
+    assert http.get(url).json() == {"items": []}
