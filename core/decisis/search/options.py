@@ -49,9 +49,8 @@ def _turned_down(decision: Decision) -> Iterator[Option]:
 
 
 def _rejection(decision: Decision, option: Option) -> RejectedOption:
-    reason = " ".join(
-        ("; ".join(con.rstrip(".") for con in option.cons) or decision.because).split()
-    )
+    whole = "; ".join(con.rstrip(".") for con in option.cons) or decision.because
+    reason = " ".join(whole[: 2 * REASON_CHARACTERS].split())
     if len(reason) > REASON_CHARACTERS:
         reason = reason[: REASON_CHARACTERS - 1] + "…"
     return RejectedOption(label=option.label, reason=reason)

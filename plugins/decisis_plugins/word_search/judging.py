@@ -25,8 +25,9 @@ PSEUDO_DECISIONS = 10
 """Added to their number, so that a word is not common for being in two of only three."""
 HALF_EVIDENCE, LENGTH_EXPONENT = 0.8, 0.7
 """How many mentions in a text of 100 terms give half evidence, and how that grows with length."""
-LENIENCY = 0.25
-"""The more a query says, the smaller the share of it that a close decision must hold."""
+LENIENCY, LENIENT_UP_TO = 0.25, 25
+"""The more a query says, the smaller the share of it that a close decision must hold: down to a
+fifth, at about a dozen words."""
 MOST_UNKNOWN = 5
 
 
@@ -67,7 +68,7 @@ class Judge:
 
     def _share(self, evidence: dict[Word, float], total: float) -> float:
         held = sum(self._importance.get(word, 0) * amount for word, amount in evidence.items())
-        return float(held / total ** (1 - LENIENCY))
+        return float(held / total * min(total, LENIENT_UP_TO) ** LENIENCY)
 
     def _weigh(self, word: Word) -> float:
         in_language = max(MEANINGLESS - self._zipf(word), 0.1)
