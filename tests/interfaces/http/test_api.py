@@ -57,7 +57,7 @@ def test_a_bad_token_is_401_whatever_else_is_wrong(team, http):
             anyone.post("decisions", content="{", headers={"Authorization": header}),
         ):
             assert refusal(reply).startswith("401")
-            assert reply.headers["WWW-Authenticate"] == "Bearer"
+            assert reply.headers["WWW-Authenticate"] == 'Bearer error="invalid_token"'
 
 
 def test_a_token_finds_its_own_org(team, http):

@@ -207,14 +207,15 @@ def _tokens(tokens: Sequence[Token]) -> None:
         agent = token.agent and f"agent {token.agent}"
         said = (token.name, agent, token.read_only and "read-only", token.current and "in use")
         scopes = token.scopes and f"only {' '.join(token.scopes)}"
+        used = token.last_used_at and f"last used {_time(token.last_used_at)}"
         maker = token.made_by and f"made by {token.made_by}"
-        return ", ".join(note for note in (*said, scopes, maker) if note)
+        return ", ".join(note for note in (*said, scopes, used, maker) if note)
 
     rows = (
-        (t.id, t.member, *map(_time, (t.created_at, t.last_used_at, t.expires_at)), notes(t))
-        for t in tokens
+        (token.id, token.member, _time(token.created_at), _time(token.expires_at), notes(token))
+        for token in tokens
     )
-    table(("id", "member", "created", "last used", "expires", "for"), rows, wide="for")
+    table(("id", "member", "created", "expires", "for"), rows, wide="for")
 
 
 def _time(moment: datetime | None) -> str:
