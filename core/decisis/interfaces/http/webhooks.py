@@ -7,7 +7,7 @@ from litestar import Router, post
 from litestar.params import FromPath
 
 from decisis.client.service import Service
-from decisis.interfaces.http.api import AnyRequest
+from decisis.interfaces.http.authentication import AnyRequest
 from decisis.interfaces.http.plugin_routes import Mounted, described
 from decisis.operator import webhooks
 from decisis.plugin.host import Plugin
