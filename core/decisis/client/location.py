@@ -4,6 +4,7 @@ from pathlib import Path
 
 HOME = ".decisis"
 CONFIG = "decisis.toml"
+CHECKOUT_LOCK = "checkout.lock"
 
 
 def project_root() -> Path:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from decisis.client import settings
+from decisis.client import location, settings
 from decisis.client.ledger import Ledger
 from decisis.client.service import LOCAL, Service, current_user
 from decisis.client.settings import setting
@@ -62,11 +62,16 @@ def service(
     database_url: str | None = None,
     plugins: Mapping[str, object] | None = None,
 ) -> Service:
+    folder = settings.home() if home is None else Path(home).expanduser().absolute()
+    root = location.project_root()
+    # A store that is named outright belongs to the project only if the project says so.
+    is_configured = home is None and (root / location.CONFIG).exists()
     return Service(
-        settings.home() if home is None else Path(home).expanduser().absolute(),
+        folder,
         database_url or setting("DATABASE_URL"),
         setting("SEARCH") or "tantivy",
         plugins,
+        root if is_configured or folder == location.default_home() else None,
     )
 
 

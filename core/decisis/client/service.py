@@ -4,13 +4,15 @@ import getpass
 import re
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from decisis.client.checkout import CheckoutSync
 from decisis.client.ledger import Ledger
+from decisis.client.location import CHECKOUT_LOCK, CONFIG
 from decisis.client.settings import setting
 from decisis.ledger.runtime.unit_of_work import Reply, Request, UnitOfWork, UseCase
 from decisis.model.base import quoted
@@ -51,7 +53,9 @@ class Service:
         database_url: str | None = None,
         search: str = "tantivy",
         plugins: Mapping[str, object] | None = None,
+        project: Path | None = None,
     ) -> None:
+        self._project = project
         self.home = home
         self.host = Host(plugins)
         self.location = database_url or home / "decisis.db"
@@ -85,9 +89,25 @@ class Service:
         backend = self.host.find(SearchBackend, self.search, "search backend")
         return Indexes(self.database, self.home / "index", backend)
 
+    def follows_files(self, org: str) -> bool:
+        """Whether a `decisis.toml` keeps the org's decisions in files, or has on another branch."""
+        if org != LOCAL or not isinstance(self.location, Path):
+            return False
+        is_configured = self._project is not None and (self._project / CONFIG).exists()
+        return is_configured or (self.home / CHECKOUT_LOCK).exists()
+
+    def work(self, caller: Caller, access: str) -> AbstractContextManager[UnitOfWork]:
+        """Begin a transaction on behalf of `caller`, in step with the project's files."""
+        if self.follows_files(caller.org):
+            return self._checkout.work(caller, access)
+        return self.transaction(caller, access)
+
+    @cached_property
+    def _checkout(self) -> CheckoutSync:
+        return CheckoutSync(self, LOCAL, self._project)
+
     @contextmanager
-    def work(self, caller: Caller, access: str) -> Iterator[UnitOfWork]:
-        """One transaction on behalf of `caller`."""
+    def transaction(self, caller: Caller, access: str) -> Iterator[UnitOfWork]:
         if not is_org_name(caller.org):
             raise NotFound(f"there is no org {quoted(caller.org)}: its name would be lower-case")
         if access == "reads":
@@ -142,7 +162,8 @@ class _TransactionPerCall:
     _has_org: bool = False
 
     def run(self, use_case: UseCase[Request, Reply], request: Request) -> Reply:
-        if use_case.access == "reads" and not self.service.exists:
+        is_empty = not (self.service.exists or self.service.follows_files(self.caller.org))
+        if use_case.access == "reads" and is_empty:
             return self._run_on_empty_store(use_case, request)
         caller = self.caller
         if caller.org == LOCAL and (caller.member or caller.operator) and not self._has_org:

@@ -13,7 +13,7 @@ from decisis.operator.new_store import new_store
 from decisis.store import transactions
 from decisis.store.db import engine, schema
 from decisis.store.db.rows import Rows
-from decisis.store.unscoped import archive, retention, verify
+from decisis.store.unscoped import archive, checkouts, retention, verify
 
 THREADS = engine.CONNECTIONS
 """How many transactions a server should run at once."""
@@ -40,7 +40,8 @@ def checkpoint(service: Service, org: str) -> Checkpoint:
 
 
 def verify_trail(service: Service, org: str, checkpoints: Collection[Checkpoint] = ()) -> Head:
-    return verify.verify(existing(service).database, org, checkpoints)
+    checkouts.settle(existing(service).database, org)
+    return verify.verify(service.database, org, checkpoints)
 
 
 def replay_trail(

@@ -16,6 +16,7 @@ from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.commands import Command, CommandLine, ScratchOrg
 from decisis.plugin.hooks import API_VERSION, hookimpl
 from decisis.plugin.importers import Found, Importer, Skipped
+from decisis.plugin.mirrors import Checkout, Mirror
 from decisis.plugin.panels import Panel
 from decisis.plugin.project import Project
 from decisis.plugin.routes import Route
@@ -41,6 +42,7 @@ __all__ = [
     "AnyCase",
     "Candidate",
     "Category",
+    "Checkout",
     "Command",
     "CommandLine",
     "Deadline",
@@ -60,6 +62,7 @@ __all__ = [
     "JudgingSearch",
     "Key",
     "Ledger",
+    "Mirror",
     "Model",
     "Moment",
     "Node",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # `decisis --help` imports this module, and none of these
     from decisis.plugin.actions import Algorithm, Event, Report
     from decisis.plugin.commands import Command
     from decisis.plugin.importers import Importer
+    from decisis.plugin.mirrors import Mirror
     from decisis.plugin.panels import Panel
     from decisis.plugin.routes import Route
     from decisis.plugin.rules import Rule
@@ -70,6 +71,10 @@ class Hooks(Protocol):
     @_hookspec
     def register_panels(self) -> Iterable[Panel]:
         """Sections of a record's page, made from what the viewer can see."""
+
+    @_hookspec
+    def register_mirrors(self) -> Iterable[Mirror]:
+        """Ways to keep a project's decisions in its files, which `decisis.toml` chooses among."""
 
     @_hookspec
     def register_settings(self) -> type[BaseModel]:

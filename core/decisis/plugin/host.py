@@ -19,6 +19,7 @@ from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.commands import Command
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
+from decisis.plugin.mirrors import Mirror
 from decisis.plugin.panels import Panel
 from decisis.plugin.routes import Route
 from decisis.plugin.rules import Rule
@@ -37,6 +38,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "register_rules": (Rule,),
     "register_panels": (Panel,),
     "register_routes": (Route,),
+    "register_mirrors": (Mirror,),
 }
 _HOOKS = (*_KINDS, "register_settings")
 _WORD, _COMMAND = r"[a-z][a-z0-9_]{0,62}", r"[a-z][a-z0-9_-]{0,62}"

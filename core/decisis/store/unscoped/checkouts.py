@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from decisis.model.scopes import Caller
 from decisis.model.trail import entries
 from decisis.model.trail.operations import RecordOperation
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import ORG, Rows
 from decisis.store.tables import checkouts, repeats, trail
-from decisis.store.transactions import Writer
+from decisis.store.transactions import Writer, writing
 from decisis.store.unscoped import archive
 from decisis.store.write import apply_records
 
@@ -26,6 +27,7 @@ class State(NamedTuple):
     warnings: Sequence[str] = ()
 
 
+_HELD = select(repeats.c.seq).where(repeats.c.org == ORG)
 _STATE = select(*(checkouts.c[name] for name in State._fields)).where(checkouts.c.org == ORG)
 
 
@@ -56,9 +58,18 @@ def apply_if_repeated(rows: Rows, operation: RecordOperation) -> bool:
     return False
 
 
+def settle(database: Database, org: str) -> None:
+    """Run `append_repeats` as the operator. It takes no lock unless there is something to do."""
+    with database.connect() as connection:
+        if not Rows(connection, org).run(_HELD.limit(1)).first():
+            return
+    with writing(database, Caller(org, operator=True)) as (_, writer):
+        append_repeats(writer)
+
+
 def append_repeats(writer: Writer) -> None:
     """Append what `apply_if_repeated` held back, so that a replay again gives the same tables."""
-    held = trail.c.seq.in_(select(repeats.c.seq).where(repeats.c.org == ORG))
+    held = trail.c.seq.in_(_HELD)
     found = writer.rows.run(select(trail).where(trail.c.org == ORG, held).order_by("seq")).all()
     if found:
         writer.rows.run(repeats.delete().where(repeats.c.org == ORG))

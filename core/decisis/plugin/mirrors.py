@@ -1,0 +1,42 @@
+"""The Mirror kind: files in a project that hold the org's decisions, which its store follows."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from decisis.client.ledger import Ledger
+    from decisis.model.decisions import Decision
+
+
+class Checkout(NamedTuple):
+    """A project's working tree, as a mirror is given it."""
+
+    root: Path
+    settings: Mapping[str, Any] | None
+    """The mirror's table in `decisis.toml`, or None on a branch that has no such file."""
+
+
+Change = tuple["Decision | None", "Decision | None"]
+"""A decision before and after a write, or None where the whole org could not see it."""
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """Runs for the project's own store, when `decisis.toml` has a table with the mirror's name.
+
+    `fingerprint(checkout)` is called before every use of the ledger, so it must be quick. When its
+    result changes, `pull(ledger, checkout)` brings the files in with `Ledger.mirror`, changes none
+    of them, and returns warnings for the user.
+
+    `push(ledger, checkout, changes)` writes decisions to their files, just before the write that
+    changed them commits. If it raises, that write is refused.
+
+    Both ledgers see only what the whole org may see, so no private text can reach a file.
+    """
+
+    name: str
+    fingerprint: Callable[[Checkout], str]
+    pull: Callable[["Ledger", Checkout], Iterable[str]]
+    push: Callable[["Ledger", Checkout, Sequence[Change]], object]

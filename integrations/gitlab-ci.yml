@@ -1,0 +1,28 @@
+# Add to .gitlab-ci.yml, and set DECISIS_PACKAGE to what pip should install, such as a git URL.
+.decisis:
+  image: python:3.13
+  variables:
+    GIT_DEPTH: "0" # the check compares with where the branch began
+  before_script:
+    - pip install --quiet "$DECISIS_PACKAGE"
+
+check-decisions:
+  extends: .decisis
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  script:
+    - decisis check --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown > decisions.md
+    - decisis check --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on unreadable
+  artifacts:
+    when: always
+    expose_as: Decisions
+    paths: [decisions.md]
+
+# With a server, also set DECISIS_URL and DECISIS_TOKEN.
+publish-decisions:
+  extends: .decisis
+  resource_group: decisis
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $DECISIS_URL
+  script:
+    - decisis sync
