@@ -5,13 +5,19 @@ EXAMPLES ?= 50
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test promises lint benchmarks
+.PHONY: demo programs test promises lint benchmarks
 
 demo: $(VENV)/.installed
 	@$(BIN)/decisis demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal
+
+# Programs that some tests need and Debian lacks. Without them, those tests are skipped.
+programs: .programs/bin/opensearch
+
+.programs/bin/opensearch:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.programs --channel conda-forge actionlint opensearch
 
 promises: $(VENV)/.installed-dev
 	PROMISES_SEED=$(SEED) PROMISES_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -n 2 tests/test_promises.py

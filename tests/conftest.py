@@ -6,7 +6,9 @@ store on each engine. Override `shared_site` to put `team` somewhere else.
 """
 
 import os
+import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -45,6 +47,19 @@ def unavailable(reason):
 def needs():
     """`needs(condition, reason)`: the test cannot run here unless the condition holds."""
     return lambda condition, reason: condition or unavailable(reason)
+
+
+@pytest.fixture(scope="session")
+def program(needs):
+    """`program(name)`: the path of one that is installed, perhaps by `make programs`."""
+    places = [Path(__file__).parent.parent / ".programs/bin", os.environ["PATH"], "/usr/sbin"]
+
+    def find(name):
+        found = shutil.which(name, path=os.pathsep.join(map(str, places)))
+        needs(found, f"{name} is not installed")
+        return found
+
+    return find
 
 
 @pytest.fixture(scope="session", autouse=True)

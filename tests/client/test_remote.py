@@ -142,7 +142,7 @@ def test_what_is_too_large_is_not_sent(proxy):
 def test_a_name_cannot_lead_to_another_route(proxy):
     with pytest.raises(decisis.NotFound):
         proxy.ledger.admin.revoke_token("..")
-    assert proxy.paths[0].endswith("/tokens/%2E%2E")
+    assert proxy.paths[0].partition("?")[0].endswith("/tokens/%2E%2E")
 
 
 @pytest.mark.parametrize(

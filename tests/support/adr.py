@@ -35,3 +35,40 @@ def supersessions(found):
         for origin, each in found.items()
         for old in getattr(each, "fields", {}).get("supersedes", ())
     }
+
+
+CENTS = """\
+---
+status: accepted
+date: 2025-03-20
+paths: [src/money/**]
+---
+# How do we store money?
+
+## Considered Options
+
+* Whole cents
+* Floats
+
+## Decision Outcome
+
+Chosen option: "Whole cents", because floats lose pennies
+when they are added up.
+"""
+NYGARD = """\
+# 7. Use PostgreSQL
+
+Date: 2024-05-01
+
+## Status
+
+Accepted
+
+## Context
+
+We need   a database. <!-- keep this -->
+
+## Decision
+
+We run it already.
+"""

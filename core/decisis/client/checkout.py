@@ -2,20 +2,17 @@
 
 import logging
 import threading
-import tomllib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from filelock import FileLock
-
 from decisis.client.ledger import Ledger
 from decisis.client.location import CHECKOUT_LOCK, CONFIG
 from decisis.ledger.runtime.unit_of_work import Resources, UnitOfWork
-from decisis.model.errors import Invalid
 from decisis.model.scopes import Caller
 from decisis.plugin.mirrors import Change, Checkout, Mirror
+from decisis.plugin.project import Project
 from decisis.store.read.reader import Reader
 from decisis.store.unscoped import checkouts
 
@@ -39,19 +36,18 @@ class CheckoutSync:
         self._store, self._root = store, root
         self._operator = Caller(org, operator=True)
         # Worktrees share a store, so nothing may come between reading the files and answering.
-        self._threads, self._processes = threading.RLock(), FileLock(store.home / CHECKOUT_LOCK)
+        self._threads, self._is_inside = threading.RLock(), False
         self._warned: list[str] = []
 
     @contextmanager
     def work(self, caller: Caller, access: str) -> Iterator[UnitOfWork]:
         """Run one transaction, after pulling from the files and, for a write, pushing to them."""
         with self._threads:
-            if self._processes.is_locked:  # the mirror's own calls
+            if self._is_inside:  # the mirror's own calls
                 with self._store.transaction(caller, access) as work:
                     yield work
                 return
-            _ = self._store.database  # the first use makes the store's folder
-            with self._processes.acquire(poll_interval=0.005):
+            with self._exclusively():
                 following = self._pull()
                 if access != "reads":
                     checkouts.settle(self._store.database, self._operator.org)
@@ -63,12 +59,22 @@ class CheckoutSync:
                 if work.has_written:  # the store must know the new files before a branch hides them
                     self._pull()
 
+    @contextmanager
+    def _exclusively(self) -> Iterator[None]:
+        _ = self._store.database  # the first use makes the store's folder
+        with checkouts.lock(self._store.home / CHECKOUT_LOCK):
+            self._is_inside = True
+            try:
+                yield
+            finally:
+                self._is_inside = False
+
     def _pull(self) -> tuple[Mirror, Checkout] | None:
         """Bring the store up to date, and return the mirror that writes should go to."""
         if self._root is None:
             return None
         store, org = self._store, self._operator.org
-        state, tables = checkouts.load(store.database, org), _read_config(self._root)
+        state, tables = checkouts.load(store.database, org), Project(self._root).config()
         if (name := next(iter(tables), state.mirror)) is None:
             return None
         mirror: Mirror = store.host.find(Mirror, name, f"mirror for {CONFIG} called")
@@ -82,7 +88,7 @@ class CheckoutSync:
         if state.warnings != self._warned:
             self._warned = list(state.warnings)
             for warning in state.warnings:
-                log.warning("%s", warning)
+                log.warning("%s", "".join(c if c.isprintable() else " " for c in warning))
         return (mirror, checkout) if tables else None
 
     def _push(self, mirror: Mirror, checkout: Checkout, work: UnitOfWork) -> None:
@@ -96,15 +102,3 @@ class CheckoutSync:
         pairs: list[Change] = [(old.get(id_), new.get(id_)) for id_ in ids]
         if changes := [(was, now) for was, now in pairs if was != now]:
             mirror.push(self._store.bind(after), checkout, changes)
-
-
-def _read_config(root: Path) -> dict[str, dict[str, object]]:
-    try:
-        tables = tomllib.loads((root / CONFIG).read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except ValueError as error:
-        raise Invalid(f"{root / CONFIG} cannot be read: {error}") from None
-    if len(tables) != 1 or not isinstance(*tables.values(), dict):
-        raise Invalid(f"{root / CONFIG} must hold one table, as `decisis init` writes it")
-    return tables

@@ -90,6 +90,12 @@ class PathIndex:
         return {glob: paths for glob, paths in found.items() if paths}
 
 
+def unmatched_globs(globs: Iterable[str], files: Iterable[str]) -> set[str]:
+    """Return the patterns that govern none of the files. Exclusions are never among them."""
+    index = PathIndex(files)
+    return {g for g in globs if not g.startswith(EXCLUDE) and not any(index.matching(g))}
+
+
 def globs_overlap(one: str, other: str) -> bool:
     """Return whether some file could be governed by both globs, as decisions' `paths` are read."""
     return any(_overlap(a, b) for a in _expansions(one) for b in _expansions(other))

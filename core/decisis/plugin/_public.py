@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from decisis.model.base import Model, did_you_mean, parse
 from decisis.model.decisions import Category
 from decisis.model.fields import AnyCase, Deadline, JsonObject, Key, Moment, Prose, Reference, Text
-from decisis.model.globs import globs_overlap
+from decisis.model.globs import globs_overlap, unmatched_globs
 from decisis.model.graph import Edge, Graph, GraphQuery, Node
 from decisis.model.ids import short as short_id
 from decisis.model.panels import PanelContent
@@ -17,6 +17,7 @@ from decisis.plugin.commands import Command, CommandLine, ScratchOrg
 from decisis.plugin.hooks import API_VERSION, hookimpl
 from decisis.plugin.importers import Found, Importer, Skipped
 from decisis.plugin.mirrors import Checkout, Mirror
+from decisis.plugin.outbound import OutboundUrl, fetch
 from decisis.plugin.panels import Panel
 from decisis.plugin.project import Project
 from decisis.plugin.routes import Route
@@ -31,6 +32,8 @@ from decisis.plugin.search import (
     TextQuery,
 )
 from decisis.plugin.sources import Failed, Source
+from decisis.plugin.tasks import Job, Listener
+from decisis.plugin.webhooks import Webhook
 
 if TYPE_CHECKING:
     from decisis.client.ledger import Ledger
@@ -57,15 +60,18 @@ __all__ = [
     "GraphQuery",
     "Highlight",
     "Importer",
+    "Job",
     "JsonObject",
     "JudgingBackend",
     "JudgingSearch",
     "Key",
     "Ledger",
+    "Listener",
     "Mirror",
     "Model",
     "Moment",
     "Node",
+    "OutboundUrl",
     "Panel",
     "PanelContent",
     "Project",
@@ -83,9 +89,12 @@ __all__ = [
     "Source",
     "Text",
     "TextQuery",
+    "Webhook",
     "did_you_mean",
+    "fetch",
     "globs_overlap",
     "hookimpl",
     "parse",
     "short_id",
+    "unmatched_globs",
 ]

@@ -50,6 +50,10 @@ class CommandLine(Protocol):
     def project(self) -> Project:
         """The repository, or the folder, that the command was run in."""
 
+    @property
+    def server(self) -> str | None:
+        """The URL of the server that commands go to, or None if they go to a store."""
+
     def ledger(self, agent: str | None = None) -> Ledger:
         """Open the caller's ledger, on a store or a server. It closes when the command ends."""
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:  # `decisis --help` imports this module, and none of these
     from decisis.plugin.routes import Route
     from decisis.plugin.rules import Rule
     from decisis.plugin.search import SearchBackend
+    from decisis.plugin.tasks import Job, Listener
+    from decisis.plugin.webhooks import Webhook
 
 API_VERSION = 2
 """Rises when the contract grows. A plugin may set `requires_api` to the least that it needs."""
@@ -71,6 +73,18 @@ class Hooks(Protocol):
     @_hookspec
     def register_panels(self) -> Iterable[Panel]:
         """Sections of a record's page, made from what the viewer can see."""
+
+    @_hookspec
+    def register_listeners(self) -> Iterable[Listener]:
+        """Reactions to each trail entry that a viewer sees, in the background after it commits."""
+
+    @_hookspec
+    def register_jobs(self) -> Iterable[Job]:
+        """Work on a schedule, with a viewer's ledger, done by one node for each org."""
+
+    @_hookspec
+    def register_webhooks(self) -> Iterable[Webhook]:
+        """Requests from outside services, verified and then recorded as the plugin's agent."""
 
     @_hookspec
     def register_mirrors(self) -> Iterable[Mirror]:

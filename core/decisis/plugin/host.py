@@ -24,7 +24,9 @@ from decisis.plugin.panels import Panel
 from decisis.plugin.routes import Route
 from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
-from decisis.plugin.signatures import check_signatures
+from decisis.plugin.signatures import check_signatures, check_together
+from decisis.plugin.tasks import Job, Listener
+from decisis.plugin.webhooks import Webhook
 
 ENTRY_POINTS = "decisis.plugins"
 _KINDS: dict[str, tuple[type, ...]] = {
@@ -38,6 +40,9 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "register_rules": (Rule,),
     "register_panels": (Panel,),
     "register_routes": (Route,),
+    "register_listeners": (Listener,),
+    "register_jobs": (Job,),
+    "register_webhooks": (Webhook,),
     "register_mirrors": (Mirror,),
 }
 _HOOKS = (*_KINDS, "register_settings")
@@ -157,6 +162,7 @@ def _call_hooks(name: str, module: Any, only: str | None) -> tuple[dict[type, di
     settings = next(iter(manager.hook.register_settings()), None)
     if settings is not None:
         settings.model_validate({})  # every setting needs a default
+    check_together(things, settings)
     return things, settings
 
 

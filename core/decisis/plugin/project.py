@@ -2,11 +2,15 @@
 
 import os
 import subprocess
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from decisis.model.base import quoted
 from decisis.model.errors import Invalid
+
+CONFIG = "decisis.toml"
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,19 @@ class Project:
                 is_folder = path.endswith(("/", os.sep)) or os.path.isdir(place)  # noqa: PTH112
                 return place.relative_to(self.root).as_posix() + "/" * is_folder
         raise Invalid(f"{quoted(path)} is outside the project in {self.root}")
+
+    def config(self) -> dict[str, dict[str, Any]]:
+        """Read `decisis.toml`: one table, named for a mirror. With no such file there is none."""
+        file = self.root / CONFIG
+        try:
+            tables = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except FileNotFoundError:
+            return {}
+        except ValueError as error:
+            raise Invalid(f"{file} cannot be read: {error}") from None
+        if [type(table) for table in tables.values()] != [dict]:
+            raise Invalid(f"{file} must hold one table, as `decisis init` writes it")
+        return tables
 
     def files(self) -> list[str]:
         """List the files that git tracks, and the new ones that it does not ignore."""

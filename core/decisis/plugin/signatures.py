@@ -8,6 +8,7 @@ from pydantic import BaseModel, SecretStr
 from decisis.model.vocabulary import DecisionType, EntityType
 from decisis.plugin.actions import Action, Algorithm, Function
 from decisis.plugin.importers import Importer
+from decisis.plugin.mirrors import Mirror
 from decisis.plugin.panels import Panel
 from decisis.plugin.rules import Rule
 from decisis.plugin.tasks import Job, Listener
@@ -37,6 +38,10 @@ def check_signatures(thing: Any) -> None:
         check_call(thing.name, thing.read, "source")
         if thing.write is not None:
             check_call(thing.name, thing.write, "ledger", "decisions", "path")
+    elif isinstance(thing, Mirror):
+        check_call(thing.name, thing.fingerprint, "checkout")
+        check_call(thing.name, thing.pull, "ledger", "checkout")
+        check_call(thing.name, thing.push, "ledger", "checkout", "changes")
     elif isinstance(thing, EntityType | DecisionType):
         model = thing.fields if isinstance(thing, EntityType) else thing.inputs
         if model is not None and not (isinstance(model, type) and issubclass(model, BaseModel)):

@@ -3,7 +3,10 @@
 import pytest
 
 pytest.register_assert_rewrite(
-    *(f"{__name__}.{name}" for name in ("contracts", "reacting", "routes", "rules", "search"))
+    *(
+        f"{__name__}.{name}"
+        for name in ("contracts", "mirrors", "reacting", "routes", "rules", "search")
+    )
 )
 
 from decisis.testing.commands import CommandContract  # noqa: E402
@@ -14,6 +17,7 @@ from decisis.testing.contracts import (  # noqa: E402
     ReportContract,
     VocabularyContract,
 )
+from decisis.testing.mirrors import MirrorContract  # noqa: E402
 from decisis.testing.reacting import JobContract, ListenerContract, WebhookContract  # noqa: E402
 from decisis.testing.routes import RouteContract  # noqa: E402
 from decisis.testing.rules import PanelContract, RuleContract  # noqa: E402
@@ -27,6 +31,7 @@ __all__ = [
     "ImporterContract",
     "JobContract",
     "ListenerContract",
+    "MirrorContract",
     "PanelContract",
     "ReportContract",
     "RouteContract",

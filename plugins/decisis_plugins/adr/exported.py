@@ -22,11 +22,16 @@ from decisis_plugins.adr.record import Record
 ID, AUTHOR, AGENT, EXACT = "decisis-id", "decisis-author", "decisis-agent", "decisis"
 FIELDS = ("question", "options", "because", "body", "outcome_summary", "approver", "tags", "paths")
 """Read from the text and the front matter, and copied under `decisis` if they would differ."""
+DETAILS = ("type", "exception", "inputs", "inputs_version", "policies", "conflicts", "metadata")
+"""Kept under `decisis` by a repository, whose files are the only copy."""
 DIGESTS, OWN_SECTIONS = "digests", "own_sections"
 CONTEXT, OPTIONS = "## Context and Problem Statement", "## Considered Options"
 OUTCOME, CONSEQUENCES = "## Decision Outcome", "### Consequences"
 WEIGHING, MORE = "## Pros and Cons of the Options", "## More Information"
+NYGARD = {CONTEXT: "## Context", OUTCOME: "## Decision", CONSEQUENCES: "## Consequences"}
+"""What Nygard's layout calls those headings. It has the date and the status under the title."""
 
+_NYGARD_HEADER = re.compile(r"^(?:Date: .*\n\n)?## Status\n\n.*\n\n(?=## )", re.MULTILINE)
 _ONLY_IN_FRONT_MATTER = ("status", "category", "confidence")
 _LAYOUT = re.compile(
     rf"^({CONTEXT}|{OPTIONS}|{OUTCOME}|{CONSEQUENCES}|{WEIGHING}|{MORE}) *$", re.MULTILINE
@@ -41,16 +46,21 @@ def is_export(document: Document) -> bool:
 def read(document: Document, text: str, path: PurePosixPath) -> Record | Failed:
     front_matter = dict(document.front_matter)
     id_, author, agent, copy = (front_matter.pop(name, None) for name in (ID, AUTHOR, AGENT, EXACT))
-    if (exact := _parse(copy)) is None:
+    if (exact := parse_exact(copy)) is None:
         return Failed(str(path), f"`{EXACT}` in the front matter is not as an export wrote it")
     digests, has_own_sections = exact.pop(DIGESTS, {}), exact.pop(OWN_SECTIONS, False)
     # Users' text may hold a "Status" heading. The writer adds `decisis` whenever it does.
     document = document._replace(front_matter=front_matter)
-    found = record.from_document(document, path, header_in_text=copy is None)
-    if not has_own_sections:
-        found.fields |= _as_written(text, found.fields)
+    is_generated, is_madr = bool(id_ or author), "status" in front_matter
+    in_text = not (copy and is_generated and is_madr)
+    found = record.from_document(document, path, header_in_text=in_text)
+    if is_generated and not has_own_sections:
+        found.as_read |= _as_written(text if is_madr else _as_madr(text), found.fields)
+    found.fields = dict(found.as_read)
     for name, value in exact.items():
-        if name not in digests or digests[name] == digest(found.fields.get(name)):
+        if name == "metadata" and isinstance(value, dict):
+            found.fields[name] = found.fields[name] | value
+        elif name not in digests or digests[name] == digest(found.fields.get(name)):
             found.fields[name] = value
     if "question" in exact:
         found.warnings = [warning for warning in found.warnings if "no title" not in warning]
@@ -87,14 +97,20 @@ def digest(value: Any) -> str:
     return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
-def _parse(copy: Any) -> dict[str, Any] | None:
+def parse_exact(copy: Any) -> dict[str, Any] | None:
     try:
         exact = json.loads(str(copy or "{}"))
     except (ValueError, RecursionError):
         return None
-    allowed = {*FIELDS, *_ONLY_IN_FRONT_MATTER, DIGESTS, OWN_SECTIONS}
+    allowed = {*FIELDS, *DETAILS, *_ONLY_IN_FRONT_MATTER, DIGESTS, OWN_SECTIONS}
     is_valid = isinstance(exact, dict) and exact.keys() <= allowed
     return exact if is_valid and isinstance(exact.get(DIGESTS, {}), dict) else None
+
+
+def _as_madr(text: str) -> str:
+    for madr, nygard in NYGARD.items():
+        text = text.replace(f"\n{nygard}\n", f"\n{madr}\n")
+    return _NYGARD_HEADER.sub("", text, count=1)
 
 
 def _as_written(text: str, fields: dict[str, Any]) -> dict[str, Any]:

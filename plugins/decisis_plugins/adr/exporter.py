@@ -43,8 +43,11 @@ def write(ledger: Ledger, decisions: Iterable[Decision], folder: Path | None) ->
 
 
 def file_name(number: int, question: str) -> str:
-    slug = "-".join(re.findall(r"[^\W_]+", question[:200].lower()))[:50].rstrip("-")
-    return f"{number:04}-{slug or 'decision'}.md"
+    return f"{number:04}-{slug(question)}.md"
+
+
+def slug(question: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", question[:200].lower()))[:50].rstrip("-") or "decision"
 
 
 def evidence_links(ledger: Ledger, decisions: list[Decision]) -> dict[str, str]:
@@ -66,14 +69,11 @@ def render(
 
     `links` has the Markdown for each record that may be mentioned, by id. Others are left out.
     """
-    front, body = (
-        _front_matter(decision, links),
-        escaping.inert("\n\n".join(_body(decision, links))),
-    )
+    front = front_matter(decision, links)
+    body = escaping.inert("\n\n".join(sections(decision, links)))
 
     def text(exact: dict[str, Any] | None) -> str:
-        copy = _LIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(exact))
-        fields = front if exact is None else front | {exported.EXACT: copy}
+        fields = front if exact is None else front | {exported.EXACT: _inert_json(exact)}
         matter = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000_000)
         return f"---\n{matter}---\n\n{body}\n"
 
@@ -94,6 +94,19 @@ def render(
     differing = _differences(wanted, back)
     digests = {name: exported.digest(back.fields.get(name)) for name in differing}
     return text(exact | differing | ({exported.DIGESTS: digests} if digests else {}))
+
+
+def with_exact(copy: str | None, values: dict[str, Any], as_read: dict[str, Any]) -> str:
+    """Return a file's exact copies with these added, each to hold until its text is edited."""
+    exact = (exported.parse_exact(copy) or {}) | values
+    in_text = (name for name in values if name in exported.FIELDS)
+    if digests := {name: exported.digest(as_read.get(name)) for name in in_text}:
+        exact[exported.DIGESTS] = exact.get(exported.DIGESTS, {}) | digests
+    return _inert_json(exact)
+
+
+def _inert_json(value: Any) -> str:
+    return _LIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value))
 
 
 def _check_nothing_is_overwritten(folder: Path, names: set[str]) -> None:
@@ -121,15 +134,17 @@ def _has_own_sections(decision: Decision) -> bool:
     return (decision.body or "").startswith("#")
 
 
-def _front_matter(decision: Decision, links: Mapping[str, str]) -> dict[str, Any]:
-    successors, replaced = (
-        ", ".join(links[id_] for id_ in ids if id_ in links)
-        for ids in (decision.superseded_by, decision.supersedes)
-    )
+def status_text(decision: Decision, links: Mapping[str, str]) -> str:
+    successors = ", ".join(links[id_] for id_ in decision.superseded_by if id_ in links)
+    return f"superseded by {successors}" if successors else decision.status
+
+
+def front_matter(decision: Decision, links: Mapping[str, str]) -> dict[str, Any]:
+    replaced = ", ".join(links[id_] for id_ in decision.supersedes if id_ in links)
     moment = decision.decided_at
     date = moment.date() if moment.time() == time.min else moment.isoformat().replace("+00:00", "Z")
     front = {
-        "status": f"superseded by {successors}" if successors else decision.status,
+        "status": status_text(decision, links),
         "date": None if decision.date_unknown else date,
         "decision-makers": plain(decision.approver or ""),
         "supersedes": replaced,
@@ -142,7 +157,8 @@ def _front_matter(decision: Decision, links: Mapping[str, str]) -> dict[str, Any
     return {name: value for name, value in front.items() if value}
 
 
-def _body(decision: Decision, links: Mapping[str, str]) -> Iterator[str]:
+def sections(decision: Decision, links: Mapping[str, str]) -> Iterator[str]:
+    """Yield the title, and then each heading and paragraph."""
     yield f"# {plain(decision.question)}"
     context, weighs, weighing = (decision.body or "").partition(f"{exported.WEIGHING}\n")
     if context.strip():

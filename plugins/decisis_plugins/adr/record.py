@@ -31,6 +31,8 @@ class Record:
     """The decision's id, in a file that Decisis wrote. So too its `author` and `agent`."""
     author: str | None = None
     agent: str | None = None
+    as_read: dict[str, Any] = field(default_factory=dict)
+    """The fields as the text gives them, before the front matter's exact copies replace any."""
 
 
 def from_document(
@@ -69,8 +71,9 @@ def from_document(
     warnings += [] if question else ["it has no title, so the question is the file's name"]
     warnings += [_OVERFLOW] if fields["inputs"] else []
     cited = [*blocks, *(f.value for f in found.fields if not f.source)]
+    citations = references.citations(cited)
     return Record(
-        name, str(path), fields, found, references.citations(cited), warnings, bool(question)
+        name, str(path), fields, found, citations, warnings, bool(question), as_read=fields
     )
 
 

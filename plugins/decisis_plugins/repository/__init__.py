@@ -1,9 +1,54 @@
-"""Decisions about the files of a git repository."""
+"""Keep decisions as files in a git repository, and tell reviewers which ones a change touches.
+
+`folder` reads the files as decisions, with the `adr` plugin's reader. `pulling` copies those into a
+ledger, and `pushing` writes a ledger's changes back. The other modules are commands.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from decisis.plugin import Command, hookimpl
+
+if TYPE_CHECKING:
+    from decisis import Decision, Ledger
+    from decisis.plugin import Checkout, Mirror
+
+_COMMANDS = {
+    "init": "Keep decisions as files in this repository.",
+    "sync": "Read the decision files; with a server, publish them.",
+    "why": "Show the decisions in force on some files.",
+    "check": "Show a reviewer the decisions that a change touches.",
+}
 
 
 @hookimpl
 def register_commands() -> list[Command]:
-    summary = "Show the decisions in force on some files."
-    return [Command("why", summary, f"{__name__}.why:why", "Your repository")]
+    return [
+        Command(name, summary, f"{__name__}.{name}:{name}", "Your repository")
+        for name, summary in _COMMANDS.items()
+    ]
+
+
+@hookimpl
+def register_mirrors() -> "list[Mirror]":
+    from decisis.plugin import Mirror
+    from decisis_plugins.repository.settings import TABLE, fingerprint
+
+    return [Mirror(TABLE, fingerprint, _pull, _push)]
+
+
+# The parsers take a while to load, and most commands find the folder unchanged.
+def _pull(ledger: "Ledger", checkout: "Checkout") -> list[str]:
+    from decisis_plugins.repository.pulling import pull_checkout
+
+    return pull_checkout(ledger, checkout)
+
+
+def _push(
+    ledger: "Ledger",
+    checkout: "Checkout",
+    changes: "Sequence[tuple[Decision | None, Decision | None]]",
+) -> None:
+    from decisis_plugins.repository.pushing import push
+
+    push(ledger, checkout, changes)

@@ -1,10 +1,11 @@
 """Finds the names that files had before they were renamed, from git's history."""
 
-import subprocess
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
+
+from decisis_plugins.repository.git import git
 
 MOST_FILES = 200
 _MOST_HOPS = 10
@@ -32,15 +33,15 @@ def former_names(root: Path, files: Sequence[str]) -> dict[str, FormerName]:
                 earlier.append(old)
         return earlier
 
-    tracing = [*files, *follow(_git(root, "diff", *_RENAMES, "HEAD", "--"))]
+    tracing = [*files, *follow(git(root, "diff", *_RENAMES, "HEAD", "--"))]
     for _ in range(_MOST_HOPS):
         if not tracing:
             break
         # Looking for renames in every commit is slow, so only those that added a file are tried.
         added = ("--no-renames", "--diff-filter=A", "--format=%H", f"--max-count={len(tracing)}")
-        if not (commits := _git(root, "log", *added, "HEAD", "--", *tracing).split()):
+        if not (commits := git(root, "log", *added, "HEAD", "--", *tracing).split()):
             break
-        tracing = follow(_git(root, "show", *_RENAMES, "--format=%ct", *commits, "--"))
+        tracing = follow(git(root, "show", *_RENAMES, "--format=%ct", *commits, "--"))
     return found
 
 
@@ -52,14 +53,3 @@ def _renames(log: str) -> Iterator[tuple[str, str, datetime]]:
             until = datetime.fromtimestamp(int(field) + 1, UTC)  # git rounds down to a second
         elif field.strip().startswith("R"):
             yield next(fields), next(fields), until
-
-
-def _git(root: Path, *arguments: str) -> str:
-    command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false"]
-    try:
-        done = subprocess.run(
-            [*command, *arguments], cwd=root, stdin=subprocess.DEVNULL, capture_output=True
-        )
-    except OSError:
-        return ""
-    return "" if done.returncode else done.stdout.decode(errors="replace")

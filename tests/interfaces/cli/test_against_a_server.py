@@ -4,11 +4,12 @@ import re
 import shlex
 from pathlib import Path
 
-from decisis.interfaces.cli import COMMANDS
+from decisis.interfaces.cli import cli
 from support.sites import Site
 
 # Those of the operator, and those that set this machine up, have tests of their own.
 ELSEWHERE = {"admin", "serve", "demo", "doctor", "setup", "mcp", "login", "logout"}
+ELSEWHERE |= {"background", "init", "sync", "check", "unassess"}
 SCRIPT = """
 whoami --json
 session start Planning
@@ -24,8 +25,13 @@ accept decision:broker
 reject decision:cron --note No.
 amend decision:broker --because Cheaper.
 assess decision:broker good
+assessments decision:broker
+correct decision:broker --question 'Which message broker?'
+confirm decision:broker --review-by 2090-01-01
 supersede decision:broker --because Older. --key broker-2
 deprecate decision:broker-2
+reinstate decision:broker-2 --because Slip.
+notify list
 move decision:cron private
 link decision:cron relates_to task:ship
 links --target task:ship --relation relates_to
@@ -56,7 +62,7 @@ token create --name ci
 org set retention_days=30
 trail list --limit 3
 """
-VARIES = r"\b[a-z]{2,6}-[0-9a-z]{8,16}\b|dc[si]_\w+|[\d:T.-]{10,}Z?( [\d:]+)?|[0-9a-f]{64}"
+VARIES = r"\b[a-z]{2,6}-[0-9a-z]{8,16}\b|dc[si]_\w+|[\d:T.-]{10,}Z?( [\d:]+)?|[0-9a-f]{40,64}"
 
 
 def transcript(site, **env):
@@ -67,7 +73,7 @@ def transcript(site, **env):
 
 
 def test_the_script_has_every_members_command():
-    commands = {name for section in COMMANDS.values() for name, _, _ in section}
+    commands = set(cli.list_commands(None))
     assert {line.split()[0] for line in SCRIPT.strip().splitlines()} == commands - ELSEWHERE
 
 

@@ -1,4 +1,4 @@
-from base64 import b64decode
+from base64 import urlsafe_b64decode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -100,7 +100,7 @@ def test_a_reply_that_quotes_its_request_is_not_readable_in_the_store(team, http
     assert "marker" in first.text
     assert again.content == first.content
     [receipt] = stored(team)
-    assert b"marker" not in b64decode(receipt.reply)
+    assert b"marker" not in urlsafe_b64decode(receipt.reply)
 
 
 def test_a_secret_is_made_once_and_never_shown_again(team, http):

@@ -101,8 +101,10 @@ def ledger(agent: str | None = None) -> "Ledger":
 def missing_store() -> str | None:
     """Return a warning if commands go to a store that no write has created yet."""
     from decisis.client import logins, opening
+    from decisis.client.service import LOCAL
 
-    if logins.server(flag("org")) or (service := opening.service()).exists:
+    service = opening.service()
+    if logins.server(flag("org")) or service.exists or service.follows_files(flag("org") or LOCAL):
         return None
     return f"There is no store in {service.home} yet, and no login to a server."
 

@@ -38,6 +38,13 @@ class PluginCommandLine:
     def project(self) -> Project:
         return commands.project()
 
+    @property
+    def server(self) -> str | None:
+        from decisis.client import logins
+
+        server = logins.server(printing.flag("org"))
+        return server.url if server else None
+
     def scratch_org(self, name: str, search: str | None = None, keep: bool = False) -> ScratchOrg:
         from decisis.interfaces.cli.scratch import TemporaryOrg
 

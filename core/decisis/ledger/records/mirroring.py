@@ -172,7 +172,7 @@ class _Mirror:
         return found
 
     def _completed(self, draft: DecisionDraft, stored: Decision) -> DecisionDraft:
-        """Keep what a file cannot say: evidence that is no URL, and which option a URL is for."""
+        """Keep what a file cannot say: the time of day, evidence that is no URL, or an option's."""
 
         def still_cited(ids: list[str]) -> list[str]:
             return [
@@ -186,7 +186,9 @@ class _Mirror:
         ]
         placed = {self._urls.get(id_) for option in options for id_ in option.evidence}
         evidence = still_cited(stored.evidence) + [u for u in draft.evidence if u not in placed]
-        dated = stored.decided_at if draft.decided_at in (None, UNKNOWN_DATE) else draft.decided_at
+        its_day = stored.decided_at.replace(hour=0, minute=0, second=0, microsecond=0)
+        says_no_more = draft.decided_at in (None, UNKNOWN_DATE, its_day)
+        dated = stored.decided_at if says_no_more else draft.decided_at
         return draft.model_copy(
             update={"options": options, "evidence": evidence, "decided_at": dated}
         )

@@ -5,11 +5,15 @@ repeats an earlier entry is applied to the tables at once, and appended only bef
 write. This is sound because such an operation overwrites all that it touches.
 """
 
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import select
 
+from decisis.model.errors import Unavailable
 from decisis.model.scopes import Caller
 from decisis.model.trail import entries
 from decisis.model.trail.operations import RecordOperation
@@ -27,8 +31,20 @@ class State(NamedTuple):
     warnings: Sequence[str] = ()
 
 
+_LOCK_SECONDS = 600  # the holder may be reading thousands of files for the first time
 _HELD = select(repeats.c.seq).where(repeats.c.org == ORG)
 _STATE = select(*(checkouts.c[name] for name in State._fields)).where(checkouts.c.org == ORG)
+
+
+@contextmanager
+def lock(file: Path) -> Iterator[None]:
+    """Hold a lock against other processes. SQLite's needs no import, and leaves its file."""
+    with closing(sqlite3.connect(file, timeout=_LOCK_SECONDS, isolation_level=None)) as connection:
+        try:
+            connection.execute("PRAGMA journal_mode = OFF").execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            raise Unavailable(f"cannot lock {file}: {error}") from None
+        yield
 
 
 def load(database: Database, org: str) -> State:
