@@ -162,7 +162,9 @@ def test_over_http_the_secret_is_shown_once_and_signs_each_message(site, receive
     site.run("background")
     [request] = receiver.taken()
     signed = "{webhook-id}.{webhook-timestamp}.".format_map(request.headers).encode() + request.body
-    mac = hmac.digest(base64.b64decode(made["secret"].removeprefix("whsec_")), signed, "sha256")
+    key = base64.b64decode(made["secret"].removeprefix("whsec_"))
+    assert len(key) == 32
+    mac = hmac.digest(key, signed, "sha256")
     assert request.headers["webhook-signature"] == f"v1,{base64.b64encode(mac).decode()}"
     assert json.loads(request.body)["data"]["actor"] == "alice"
     stored = b"".join(file.read_bytes() for file in site.home.glob("*.db*"))

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 from pydantic_core import to_jsonable_python
 
-from decisis.ledger.runtime.secret_settings import secret_fields
+from decisis.ledger.runtime.secret_settings import revealed, secret_fields
 from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads, writes
 from decisis.model.base import Model, parse, quoted
 from decisis.model.errors import Conflict, Forbidden, Invalid, NotFound, Unavailable
@@ -59,9 +59,7 @@ def subscribe(work: UnitOfWork, request: Subscribe) -> NewSubscription:
     if len(existing) >= PER_MEMBER:
         raise Conflict(f"a member has at most {PER_MEMBER} subscriptions; delete one first")
     given = parse(model, request.fields)
-    fields = to_jsonable_python(
-        given.model_dump(), fallback=lambda secret: secret.get_secret_value()
-    )
+    fields = to_jsonable_python(revealed(given.model_dump()))
     shown, id_, now = given.model_dump(mode="json"), new_id("sub"), stamp(datetime.now(UTC))
     context = subscriptions.context(work.viewer.org, id_)
     subscriptions.add(

@@ -33,6 +33,15 @@ def secret_fields(model: type[BaseModel]) -> frozenset[str]:
     return frozenset(name for name, field in fields if holds_secret(field.annotation, ()))
 
 
+def revealed(value: Any) -> Any:
+    """Replace each secret in a dumped model by its value. As JSON it would be the mask."""
+    if isinstance(value, SecretStr | SecretBytes | Secret):
+        return value.get_secret_value()
+    if isinstance(value, dict):
+        return {name: revealed(item) for name, item in value.items()}
+    return list(map(revealed, value)) if isinstance(value, list | tuple | set) else value
+
+
 class SecretSettings:
     """One org's secret settings, within one transaction."""
 
