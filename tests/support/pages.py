@@ -52,6 +52,8 @@ def paths(finding, old, full, proposal):
         f"/entities/{finding.id}",
         *(f"/decisions/{decision.id}" for decision in (old, full, proposal)),
         f"/decisions/{full.id}/supersede",
+        f"/decisions/{full.id}/edit",
+        "/settings/subscriptions",
         "/record?question=question",
         "/whats-next",
         "/reports",

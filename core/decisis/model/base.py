@@ -81,6 +81,8 @@ def _describe(problem: ErrorDetails, model: type[BaseModel] | None) -> str:
         message = "must not be empty"
     elif problem["type"] == "string_unicode":
         message = "holds a lone surrogate; send valid Unicode"
+    elif problem["type"] == "string_pattern_mismatch" and "[a-z0-9_]" in problem["ctx"]["pattern"]:
+        message = "must be one word of lower-case letters, digits and _"
     elif problem["type"] == "model_type":
         message = "must be an object with named fields"
     where = ".".join(quoted(str(step), 60)[1:-1] for step in place)

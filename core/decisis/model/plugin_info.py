@@ -52,6 +52,11 @@ class PluginInfo(Model):
     search_backends: list[str] = []
 
 
+def general_first(plugins: list[PluginInfo]) -> list[PluginInfo]:
+    """Sort plugins for a list. One that brings types of record of its own serves a special use."""
+    return sorted(plugins, key=lambda p: (bool(p.entity_types or p.decision_types), p.name))
+
+
 class Captured(Model):
     """The records that an event made or changed."""
 

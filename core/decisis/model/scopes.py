@@ -105,6 +105,8 @@ class Caller:
     operator: bool = False
     plugin: bool = False
     """Whether this is the plugin that `agent` names, acting for no member."""
+    in_browser: bool = False
+    """Whether this is a request for a page, where `token` may be a browser session's secret."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ class Viewer:
     is_narrow: bool = False
     """Whether the token is limited to some of its member's scopes."""
     plugin: bool = False
+    in_browser: bool = False
 
     @cached_property
     def scopes(self) -> dict[str, str]:

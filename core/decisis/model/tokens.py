@@ -1,4 +1,4 @@
-"""The form of a token, `dcs_ORG_SECRET`, and of an invitation's code, `dci_ORG_SECRET`.
+"""The form of a token, `dcs_ORG_SECRET`; an invitation's code, `dci_…`; and a session, `dcb_…`.
 
 Each names its org, whose rows alone can find it.
 """
@@ -12,6 +12,7 @@ from decisis.model.errors import Unauthorized
 _ORG_AND_SECRET = r"([a-z0-9][a-z0-9-]{0,62})_[0-9a-f]{48}"
 PATTERN = re.compile(f"dcs_{_ORG_AND_SECRET}")
 CODE_PATTERN = re.compile(f"dci_{_ORG_AND_SECRET}")
+SESSION_PATTERN = re.compile(f"dcb_{_ORG_AND_SECRET}")
 REFUSAL = "the token is unknown, expired or revoked; ask for a new one"
 CODE_REFUSAL = "the invitation is unknown, used, expired or withdrawn; ask for a new one"
 
@@ -24,8 +25,12 @@ def new_code(org: str) -> str:
     return f"dci_{org}_{secrets.token_hex(24)}"
 
 
+def new_session(org: str) -> str:
+    return f"dcb_{org}_{secrets.token_hex(24)}"
+
+
 def org_of(token: str) -> str:
-    if match := PATTERN.fullmatch(token):
+    if match := PATTERN.fullmatch(token) or SESSION_PATTERN.fullmatch(token):
         return match[1]
     if CODE_PATTERN.fullmatch(token):
         raise Unauthorized("that is an invitation and not a token; use it with: decisis login URL")

@@ -31,6 +31,7 @@ from decisis.plugin.search import (
     SearchBackend,
     TextQuery,
 )
+from decisis.plugin.sign_in import Identity, SignIn, SignInAttempt
 from decisis.plugin.sources import Failed, Source
 from decisis.plugin.tasks import Job, Listener
 from decisis.plugin.webhooks import Webhook
@@ -59,6 +60,7 @@ __all__ = [
     "Graph",
     "GraphQuery",
     "Highlight",
+    "Identity",
     "Importer",
     "Job",
     "JsonObject",
@@ -85,6 +87,8 @@ __all__ = [
     "ScratchOrg",
     "Search",
     "SearchBackend",
+    "SignIn",
+    "SignInAttempt",
     "Skipped",
     "Source",
     "Text",

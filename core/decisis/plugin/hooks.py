@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # `decisis --help` imports this module, and none of these
     from decisis.plugin.routes import Route
     from decisis.plugin.rules import Rule
     from decisis.plugin.search import SearchBackend
+    from decisis.plugin.sign_in import SignIn
     from decisis.plugin.tasks import Job, Listener
     from decisis.plugin.webhooks import Webhook
 
@@ -85,6 +86,10 @@ class Hooks(Protocol):
     @_hookspec
     def register_webhooks(self) -> Iterable[Webhook]:
         """Requests from outside services, verified and then recorded as the plugin's agent."""
+
+    @_hookspec
+    def register_sign_ins(self) -> Iterable[SignIn]:
+        """Ways for someone with no token to prove who they are, through an outside provider."""
 
     @_hookspec
     def register_mirrors(self) -> Iterable[Mirror]:

@@ -24,6 +24,7 @@ from decisis.plugin.panels import Panel
 from decisis.plugin.routes import Route
 from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
+from decisis.plugin.sign_in import SignIn
 from decisis.plugin.signatures import check_signatures, check_together
 from decisis.plugin.tasks import Job, Listener
 from decisis.plugin.webhooks import Webhook
@@ -43,6 +44,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "register_listeners": (Listener,),
     "register_jobs": (Job,),
     "register_webhooks": (Webhook,),
+    "register_sign_ins": (SignIn,),
     "register_mirrors": (Mirror,),
 }
 _HOOKS = (*_KINDS, "register_settings")
@@ -215,6 +217,6 @@ def _claims(things: Iterable[Any]) -> Iterator[str]:
             yield f"the path /{thing.name}"
         elif _is_a(thing, SearchBackend):
             yield f"the search backend {thing.name!r}"
-        elif isinstance(thing, Report | Algorithm | Importer):
-            kind = next(k for k in (Report, Algorithm, Importer) if isinstance(thing, k))
+        elif isinstance(thing, Report | Algorithm | Importer | SignIn):
+            kind = next(k for k in (Report, Algorithm, Importer, SignIn) if isinstance(thing, k))
             yield f"the {kind.__name__.lower()} {thing.name!r}"

@@ -11,6 +11,7 @@ from decisis.plugin.importers import Importer
 from decisis.plugin.mirrors import Mirror
 from decisis.plugin.panels import Panel
 from decisis.plugin.rules import Rule
+from decisis.plugin.sign_in import SignIn
 from decisis.plugin.tasks import Job, Listener
 from decisis.plugin.webhooks import Webhook
 
@@ -38,6 +39,10 @@ def check_signatures(thing: Any) -> None:
         check_call(thing.name, thing.read, "source")
         if thing.write is not None:
             check_call(thing.name, thing.write, "ledger", "decisions", "path")
+    elif isinstance(thing, SignIn):
+        check_call(thing.name, thing.label, "settings")
+        check_call(thing.name, thing.start, "settings", "attempt")
+        check_call(thing.name, thing.finish, "settings", "attempt", "query")
     elif isinstance(thing, Mirror):
         check_call(thing.name, thing.fingerprint, "checkout")
         check_call(thing.name, thing.pull, "ledger", "checkout")

@@ -97,6 +97,29 @@ tokens = Table(
     Index("tokens_member", "org", "member_id"),
 )
 
+browser_sessions = Table(
+    "browser_sessions",
+    metadata,
+    _key("org"),
+    _key("hash"),
+    _required("member_id"),
+    Column("token_id", Bytewise),  # if it began with one
+    _required("expires_at"),
+    ForeignKeyConstraint(["org", "member_id"], ["members.org", "members.id"], ondelete="CASCADE"),
+    Index("browser_sessions_member", "org", "member_id"),
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    _key("org"),
+    _key("issuer"),
+    _key("subject"),
+    _required("member_id"),
+    ForeignKeyConstraint(["org", "member_id"], ["members.org", "members.id"], ondelete="CASCADE"),
+    Index("identities_member", "org", "member_id"),
+)
+
 invitations = Table(
     "invitations",
     metadata,

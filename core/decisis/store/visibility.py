@@ -7,7 +7,7 @@ parameters. Nothing outside this module writes a filter on org or audience for a
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, exists, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, exists, or_, select
 
 from decisis.model import tokens as token_format
 from decisis.model.base import quoted
@@ -18,7 +18,16 @@ from decisis.model.scopes import ORG as WHOLE_ORG
 from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, member_audiences, scope_of
 from decisis.store.db.dialects import among
 from decisis.store.db.rows import ORG, AnyRow, Rows
-from decisis.store.tables import links, members, orgs, records, teams, tokens, trail
+from decisis.store.tables import (
+    browser_sessions,
+    links,
+    members,
+    orgs,
+    records,
+    teams,
+    tokens,
+    trail,
+)
 
 OPERATOR = "operator"
 
@@ -48,21 +57,33 @@ ENTRIES = (
 )
 
 _MEMBER_NAMED = select(members).where(members.c.org == ORG, members.c.name == bindparam("name"))
-_MEMBER_WITH_TOKEN = (
+_HOLDER = (
     select(members, tokens.c.id.label("token_id"), tokens.c.agent, tokens.c.read_only)
-    .add_columns(tokens.c.audiences)
-    .add_columns(*(column for column in orgs.c if column.name != "org"))
-    .join_from(tokens, members)
-    .join(orgs, orgs.c.org == tokens.c.org)
-    .where(tokens.c.org == bindparam("token_org"), tokens.c.hash == bindparam("hash"))
+    .add_columns(tokens.c.audiences, *(column for column in orgs.c if column.name != "org"))
+    .join_from(members, orgs, orgs.c.org == members.c.org)
+    .where(members.c.org == bindparam("token_org"))
     .where(or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > bindparam("now")))
+)
+_MEMBER_WITH_TOKEN = _HOLDER.join_from(members, tokens).where(tokens.c.hash == bindparam("hash"))
+_BEGAN_WITH = and_(
+    tokens.c.org == members.c.org,
+    tokens.c.member_id == members.c.id,
+    tokens.c.id == browser_sessions.c.token_id,
+)
+_MEMBER_WITH_SESSION = (
+    _HOLDER.join_from(members, browser_sessions)
+    .outerjoin(tokens, _BEGAN_WITH)
+    .where(browser_sessions.c.hash == bindparam("hash"))
+    .where(browser_sessions.c.expires_at > bindparam("now"))
+    .where(or_(browser_sessions.c.token_id.is_(None), tokens.c.id.is_not(None)))
 )
 
 
-def holder_of(rows: Rows, token: str) -> AnyRow:
+def holder_of(rows: Rows, token: str, *, in_browser: bool) -> AnyRow:
     """A token's member, with the columns of their org: that spares most requests a statement."""
+    is_session = in_browser and token_format.SESSION_PATTERN.fullmatch(token)
     holder = rows.run(
-        _MEMBER_WITH_TOKEN,
+        _MEMBER_WITH_SESSION if is_session else _MEMBER_WITH_TOKEN,
         token_org=token_format.org_of(token),
         hash=token_format.hashed(token),
         now=stamp(datetime.now(UTC)),
@@ -83,7 +104,7 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
     if member is not None:
         if member.org != caller.org:
             return Viewer(caller.org, _within(outside, limit), token_id=member.token_id)
-        token_id, agent, read_only = member.token_id, member.agent, member.read_only
+        token_id, agent, read_only = member.token_id, member.agent, bool(member.read_only)
     elif caller.member is not None:
         member = rows.run(_MEMBER_NAMED, name=caller.member).first()
         if member is None:
@@ -97,7 +118,8 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
     audiences = _within(member_audiences(member.id, member.teams), limit)
     agent = agent or caller.agent  # an agent's token cannot pass as another agent
     who = member.id, member.name, member.role, agent
-    return Viewer(caller.org, audiences, *who, token_id, read_only, is_narrow=limit is not None)
+    limits = read_only, limit is not None
+    return Viewer(caller.org, audiences, *who, token_id, *limits, in_browser=caller.in_browser)
 
 
 def _within(audiences: tuple[str, ...], limit: list[str] | None) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import pytest
 pytest.register_assert_rewrite(
     *(
         f"{__name__}.{name}"
-        for name in ("contracts", "mirrors", "reacting", "routes", "rules", "search")
+        for name in ("contracts", "mirrors", "reacting", "routes", "rules", "search", "sign_in")
     )
 )
 
@@ -22,6 +22,7 @@ from decisis.testing.reacting import JobContract, ListenerContract, WebhookContr
 from decisis.testing.routes import RouteContract  # noqa: E402
 from decisis.testing.rules import PanelContract, RuleContract  # noqa: E402
 from decisis.testing.search import SearchContract  # noqa: E402
+from decisis.testing.sign_in import SignInContract  # noqa: E402
 from decisis.testing.worlds import World, ledger, world  # noqa: E402
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "RouteContract",
     "RuleContract",
     "SearchContract",
+    "SignInContract",
     "VocabularyContract",
     "WebhookContract",
     "World",

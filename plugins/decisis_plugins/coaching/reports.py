@@ -14,7 +14,10 @@ from decisis_plugins.coaching.vocabulary import HEADINGS
 
 _NOT_REJECTED = ["proposed", "accepted", "deprecated", "superseded"]
 _Athlete = Annotated[Name | None, Field(description="Only this athlete's decisions.")]
-_Text = Annotated[str, Field(description="The same, for a person or a prompt.")]
+_Text = Annotated[
+    str,
+    Field(description="The same, for a person or a prompt.", json_schema_extra={"x-repeats": True}),
+]
 
 
 def _coaching(athlete: object) -> dict[str, Any]:

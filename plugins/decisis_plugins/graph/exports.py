@@ -12,6 +12,7 @@ from decisis.plugin import Graph, GraphQuery, Model, Node
 from decisis_plugins.graph.regions import neighborhood
 
 Format = Literal["json", "mermaid", "dot", "graphml", "cypher"]
+_MERMAID_EDGES = 500
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -29,11 +30,19 @@ class Export(GraphQuery):
 class Exported(Model):
     format: Format
     text: str = Field(description="The whole file.")
+    warning: str | None = Field(None, exclude_if=lambda warning: warning is None)
 
 
 def export(graph: Graph, query: Export) -> Exported:
     """Write the graph as JSON, Mermaid, DOT, GraphML or Cypher."""
-    return Exported(format=query.format, text="\n".join(_WRITERS[query.format](graph)))
+    lines, warning = list(_WRITERS[query.format](graph)), None
+    if query.format == "mermaid" and len(graph.edges) > _MERMAID_EDGES:
+        warning = (
+            f"Mermaid draws at most {_MERMAID_EDGES} links, and this has {len(graph.edges):,}; "
+            "export fewer or as dot, or raise Mermaid's maxEdges."
+        )
+        lines.insert(1, f"  %% {warning}")
+    return Exported(format=query.format, text="\n".join(lines), warning=warning)
 
 
 def _json(graph: Graph) -> Iterator[str]:

@@ -16,7 +16,7 @@ SOURCE_FIRST = ("blocks", "triggers", *JUDGING)
 """By these the target rests on the source. By any other, the source rests on the target."""
 
 Titles = dict[str, str]
-TITLES = Field(description="The title of each record named.")
+TITLES = Field(description="The title of each record named.", json_schema_extra={"x-repeats": True})
 
 
 class Record(Model):

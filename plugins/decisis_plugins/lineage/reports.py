@@ -33,7 +33,10 @@ class Lineage(Model):
     commit_hash: str
     agent_id: str | None
     task_id: str | None
-    review: Review | None = Field(description="The latest by a person; else an automatic one.")
+    review: Review | None = Field(
+        description="The latest by a person; else an automatic one.",
+        json_schema_extra={"x-repeats": True},
+    )
     reviews: list[Review] = Field(description="Each reviewer's last word, newest first.")
     reasoning: Reasoning | None
     parents: list[str]
@@ -147,6 +150,7 @@ class Rationale(Model):
     library: str
     rationale: str | None = Field(description="Null if the commit did not choose this library.")
     id: str | None = Field(description="The decision that records the choice.")
+    message: str | None = Field(None, description="Why there is no rationale, if there is none.")
 
 
 def library_choice(ledger: Ledger, query: OneLibrary) -> Rationale:
@@ -158,6 +162,7 @@ def library_choice(ledger: Ledger, query: OneLibrary) -> Rationale:
         library=(choice.chosen if choice else None) or query.library,
         rationale=choice.because if choice else None,
         id=choice.id if choice else None,
+        message=None if choice else f"This commit did not choose {query.library}.",
     )
 
 

@@ -78,8 +78,11 @@ def tab(browser, team):
     """A script's error, a breach of the policy, a dialog or a request elsewhere fails the test."""
     faults, url = [], team.site.url
 
-    def make(name=None, **options):
-        context = stack.enter_context(browser.new_context(base_url=url, **options))
+    def make(name=None, also_calls=(), **options):
+        hosts = (url, *also_calls)
+        context = stack.enter_context(
+            browser.new_context(base_url=url, ignore_https_errors=True, **options)
+        )
         if name:
             context.add_cookies(
                 [{"name": f"decisis_{team.org}", "value": team.token(name), "url": url}]
@@ -88,7 +91,7 @@ def tab(browser, team):
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        page.on("request", lambda sent: sent.url.startswith(hosts) or faults.append(sent.url))
         return page
 
     with ExitStack() as stack:

@@ -93,7 +93,7 @@ def test_an_admin_manages_teams_members_and_the_org(team, visitor):
         "/settings/members", action="change_member", member="bob", role="reader", teams=["green"]
     )
     assert "bobreadergreen" in words(browser.show("/settings/members"))
-    browser.submit("/settings/teams", action="remove_team", team="blue")
+    browser.submit("/settings/teams", action="remove_team", team="blue", confirmed="yes")
     assert [each.name for each in admin.teams()] == ["green"]
     browser.submit("/settings/members", action="remove_member", member="bob")
     assert (

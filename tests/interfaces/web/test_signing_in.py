@@ -21,9 +21,10 @@ def secret_shown(reply):
 
 
 def follow(visitor, link):
-    """Open a link, and press the button on its page."""
-    name, value = re.search(r'name="(\w+)" value="(dci_[^"]+)"', visitor.get(link).text).groups()
-    return visitor.submit("/sign-in", **{name: value})
+    """Open a link, and press the button on its page if it has one."""
+    page = visitor.get(link)
+    button = re.search(r'name="(\w+)" value="(dci_[^"]+)"', page.text)
+    return visitor.submit("/sign-in", **{button[1]: button[2]}) if button else page
 
 
 def test_the_cookie_is_hidden_from_scripts_and_other_sites(team, visitor):
@@ -98,6 +99,57 @@ def test_a_one_time_link_signs_in_once_and_signing_out_ends_its_token(team, visi
     assert follow(visitor(), link).status_code == 401
     browser.submit("/sign-out")
     assert team.alice.admin.tokens() == before
+
+
+def test_signing_out_ends_the_session_and_nothing_else(team, visitor):
+    for name in ("alice", "agent"):
+        token, browser, other = team.token(name), visitor(), visitor()
+        for each in (browser, other):
+            each.submit("/sign-in", secret=token)
+        cookies = dict(browser.cookies)
+        assert token not in cookies.values()
+        assert browser.submit("/sign-out").status_code == 303
+        browser.cookies = cookies
+        assert (browser.name, other.name) == (None, "alice")
+        with decisis.connect(team.site.url, token=token) as ledger:
+            assert ledger.me().name == "alice"
+
+
+def test_a_session_has_its_tokens_limits_and_is_no_token(team, visitor):
+    team.alice.record(**DRAFT, scope="private")
+    browser = visitor()
+    browser.submit("/sign-in", secret=team.site.token(team.org, "alice", "--scope", "org"))
+    assert DRAFT["question"] not in words(browser.show())
+    assert browser.submit("/terminal", port="1", state="s").status_code == 403
+    [session] = browser.cookies.values()
+    bearer = {"Authorization": f"Bearer {session}"}
+    assert httpx.get(f"{team.site.url}/v1/me", headers=bearer).status_code == 401
+
+
+def test_no_page_action_locks_every_admin_out(team, visitor):
+    team.site.run("admin", "member", "add", team.org, "zoe", "--role", "admin")  # with no token
+    browser = visitor("carol")
+    own = re.search(r'name="id" value="(tok-\w+)"', browser.show("/settings/tokens").text)[1]
+    for page, fields in (
+        ("tokens", {"action": "revoke_token", "id": own}),
+        ("members", {"action": "remove_member", "member": "carol"}),
+        ("members", {"action": "change_member", "member": "carol", "role": "member"}),
+    ):
+        assert "No admin could sign in" in words(browser.submit(f"/settings/{page}", **fields))
+    team.site.token(team.org, "zoe")
+    stepped_down = browser.submit(f"/settings/{page}", **fields)
+    assert "Saved" in words(browser.get(team.site.url + stepped_down.headers["Location"]))
+
+
+def test_an_admin_with_no_token_is_given_one_on_signing_out(team, visitor):
+    team.site.run("admin", "member", "add", team.org, "zoe", "--role", "admin")
+    browser, service = visitor(), opening.service(team.site.home)
+    follow(browser, one_time_link(service, team.site.url, team.org, "zoe"))
+    service.close()
+    token = secret_shown(browser.submit("/sign-out"))
+    assert browser.name is None
+    browser.submit("/sign-in", secret=token)
+    assert browser.name == "zoe"
 
 
 def test_a_form_from_one_node_is_taken_by_another(team, visitor):

@@ -25,18 +25,33 @@ def test_hidden_records_change_no_page(team, visitor, name):
         r'href="/orgs/[^/]+(/(?:reports|graph)/[^"]+)', browser.show("/reports").text
     )
     everywhere, alice = paths(*shown) + offered, team.alice
-    before = {path: browser.show(path).text for path in everywhere}
+    insider = visitor("alice")
+
+    def read(path):
+        return re.sub(r'name="nonce" value=".*"', "", browser.show(path).text)
+
+    def suggested():
+        return browser.submit("/suggestions", typed="the title").text
+
+    before, before_typing = {path: read(path) for path in everywhere}, suggested()
 
     hidden = furnish(alice, lambda name: f"the {name} is secret", scope="team:red")
     alice.link(hidden[2].id, "follows_precedent", shown[2].id)
     alice.link(hidden[2].id, "derived_from", shown[0].id)
     alice.link(shown[2].id, "derived_from", hidden[0].id)
-    assert "is secret" in visitor("alice").show(f"/decisions/{shown[2].id}").text
-    assert [path for path in everywhere if browser.show(path).text != before[path]] == []
+    assert "is secret" in insider.show(f"/decisions/{shown[2].id}").text
+    assert [path for path in everywhere if read(path) != before[path]] == []
+    assert suggested() == before_typing
 
     for record in hidden:
         absent = record.id[:4] + "0" * 16
-        for path in ("/decisions/{}", "/entities/{}", "/decisions/{}/supersede", "?linked={}"):
+        for path in (
+            "/decisions/{}",
+            "/entities/{}",
+            "/decisions/{}/supersede",
+            "/decisions/{}/edit",
+            "?linked={}",
+        ):
             one, other = (browser.show(path.format(id_)) for id_ in (record.id, absent))
             assert one.status_code == other.status_code >= 400
             assert one.text.replace(record.id, absent) == other.text

@@ -15,7 +15,7 @@ from decisis.interfaces.cli.commands import SHARED, Command, Group, given, ledge
 from decisis.interfaces.cli.formatting import headline
 from decisis.interfaces.cli.printing import answer, outline, plain, styled, warn
 from decisis.model.graph import GraphAnswer
-from decisis.model.plugin_info import Captured, Offering, PluginInfo
+from decisis.model.plugin_info import Captured, Offering, PluginInfo, general_first
 from decisis.model.schemas import Schema, simplify_schema
 from decisis.plugin.actions import Algorithm, Report
 from decisis.plugin.host import Host
@@ -35,6 +35,17 @@ class _PluginGroup(Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return self._commands(ctx).get(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List each plugin's commands under its name, unless the commands are the plugins."""
+        if self._build is _sources:
+            return super().format_commands(ctx, formatter)
+        for plugin in general_first([plugin for plugin in ledger().plugins() if plugin.enabled]):
+            rows = [(it.name or "", it.get_short_help_str(200)) for it in self._build([plugin])]
+            if rows:
+                with formatter.section(f"From {plain(plugin.name)}"):
+                    formatter.write_dl(rows)
+        return None
 
     def _commands(self, context: click.Context) -> dict[str, click.Command]:
         key = f"offered {self.name}"

@@ -1,5 +1,6 @@
 """`decisis login`, `logout` and `whoami`."""
 
+import re
 import socket
 import sys
 from urllib.parse import urlsplit
@@ -9,19 +10,29 @@ import click
 from decisis.client import logins, opening
 from decisis.client.remote import address
 from decisis.client.settings import home, setting
+from decisis.interfaces.cli.browser_login import code_from_browser
 from decisis.interfaces.cli.commands import command, ledger
 from decisis.interfaces.cli.printing import answer, flag, outline, warn
 from decisis.model import tokens
 from decisis.model.errors import NotFound
+from decisis.model.scopes import is_org_name
 
 
 @command()
 @click.argument("url")
 @click.option("--token", help="A token, or an invitation's code. If not given, it is asked for.")
-def login(url: str, token: str | None) -> None:
-    """Work against the server at URL from now on. With several logins, --org picks one."""
-    url = address(url)
-    secret = (token or _ask()).strip()
+@click.option("--browser", is_flag=True, help="Use the browser even if this is no terminal.")
+def login(url: str, token: str | None, browser: bool) -> None:
+    """Work against the server at URL from now on. With several logins, --org picks one.
+
+    Given your org, by --org or as in https://HOST/orgs/ORG, it opens the browser to sign in.
+    """
+    url, _, page = url.partition("/orgs/")
+    url, named = address(url), re.split("[/?]", page)[0] or flag("org")
+    is_interactive = browser or sys.stdin.isatty()
+    secret = (token or ("" if named and is_interactive else _ask())).strip() or named or ""
+    if not token and is_org_name(secret) and (is_interactive or secret == named):
+        secret = code_from_browser(url, secret)
     with logins.editing() as saved:
         org, member, secret = _prove(url, secret)
         others = [login for login in saved if (login.url, login.org) != (url, org)]
@@ -73,5 +84,7 @@ def _prove(url: str, secret: str) -> tuple[str, str | None, str]:
 def _ask() -> str:
     if not sys.stdin.isatty():
         return sys.stdin.readline()
-    secret: str = click.prompt("Token or invitation", hide_input=True, err=True)
+    secret: str = click.prompt(
+        "Token or invitation; or your org, to use the browser", hide_input=True, err=True
+    )
     return secret

@@ -58,7 +58,8 @@ class AsgiContext:
     def token(self) -> str | None:
         """The token that is presented, if it has a token's form. The store says if it is valid."""
         token = authentication.token_of(self.scope) if self.path.startswith(_FOR_MEMBERS) else None
-        return token if token and tokens.PATTERN.fullmatch(token) else None
+        forms = (tokens.PATTERN, tokens.SESSION_PATTERN)
+        return token if token and any(form.fullmatch(token) for form in forms) else None
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":

@@ -1,13 +1,20 @@
 """What a view is given, and what it answers."""
 
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote, urlencode
 
 from decisis.client.ledger import Ledger
+from decisis.client.service import Service
+from decisis.ledger.runtime import idempotency
+from decisis.ledger.runtime.unit_of_work import UnitOfWork
 from decisis.model.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge, Unauthorized
 from decisis.model.orgs import Me
+from decisis.model.scopes import Caller
 
 MOST_FIELDS = 2_000
 REFUSALS = (Conflict, Forbidden, Invalid, NotFound, TooLarge)
@@ -44,14 +51,15 @@ class Page(NamedTuple):
     template: str
     context: dict[str, Any]
     status: int = 200
-    token: str | None = None
-    """A token to sign the browser in with."""
+    session: str | None = None
+    """A session's secret to sign the browser in with; an empty one signs it out."""
 
 
 class Redirect(NamedTuple):
     address: str
-    token: str | None = None
-    """A token to sign the browser in with; an empty one signs it out."""
+    session: str | None = None
+    trip: str | None = None
+    """What the browser must bring back from a sign-in provider."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,32 @@ class RequestContext:
     path: dict[str, str]
     query: Fields
     form: Fields
+    service: Service
+    caller: Caller
+    origin: str
+    here: str
+    cookies: dict[str, str]
+
+    def work(self, access: str) -> AbstractContextManager[UnitOfWork]:
+        return self.service.work(self.caller, access)
+
+    def once(
+        self,
+        make: Callable[[UnitOfWork], object],
+        still_stands: Callable[[Ledger, Any], bool] = lambda ledger, made: True,
+    ) -> Any:
+        """Carry a form out, and return the result as JSON. A repeat only returns that again.
+
+        A form is known by its text, since one that is sent after pressing Back is a new page.
+        """
+        with self.work("writes") as work:
+            return idempotency.once(
+                work,
+                self.caller.token or "",
+                [self.here, self.form],
+                partial(make, work),
+                partial(still_stands, self.service.bind(work)),
+            )
 
     def url(self, path: str = "", /, **query: Any) -> str:
         return url(self.org, path, **query)

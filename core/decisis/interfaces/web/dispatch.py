@@ -1,7 +1,7 @@
 """The one way in which a request becomes a page."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from anyio import to_thread
 from litestar import Response
@@ -25,7 +25,8 @@ def handler(service: Service, path: str, method: str, view: View) -> HTTPRouteHa
     async def handle(request: AnyRequest) -> Response[bytes]:
         body = b""
         if method == "POST":
-            caller = Caller(request.path_params.get("org", LOCAL), token=token_of(request.scope))
+            org = request.path_params.get("org", LOCAL)
+            caller = Caller(org, token=token_of(request.scope), in_browser=True)
             body = await read_body(request, service, caller, Viewer.must_be_writer)
         return await to_thread.run_sync(_answer, service, view, request, body)
 
@@ -40,44 +41,50 @@ def redirect(answer: Redirect) -> Response[bytes]:
 
 
 def _answer(service: Service, view: View, request: AnyRequest, body: bytes) -> Response[bytes]:
-    org = request.path_params.get("org", "")
-    token, me, form = token_of(request.scope), None, Fields()
+    org, me, form = request.path_params.get("org", ""), None, Fields()
+    # Signing in has no session to derive a proof from, and may call a provider or write on a GET.
+    is_signing_in = "/sign-in" in request.scope["path_template"]
     try:
         query = Fields.read(request.scope["query_string"])
         if request.method == "POST":
             security.must_come_from_here(request)
             form = Fields.read(body)
-        caller, me = _identify(service, org, token)
-        if request.method == "POST":
+        caller, me = _identify(service, org, token_of(request.scope))
+        if request.method == "POST" and not is_signing_in:
             security.must_hold_proof(caller.token, form.one("csrf"))
-            # Each call is a transaction, so a form that was refused can be shown again.
-            answer = view(
-                RequestContext(org, service.ledger(caller), me, request.path_params, query, form)
-            )
-        else:
-            with service.work(caller, "reads") as work:
-                answer = view(
-                    RequestContext(org, service.bind(work), me, request.path_params, query, form)
-                )
+        with ExitStack() as stack:
+            if request.method == "POST" or is_signing_in:
+                # Each call is a transaction, so a form that was refused can be shown again.
+                ledger = service.ledger(caller)
+            else:
+                ledger = service.bind(stack.enter_context(service.work(caller, "reads")))
+            asked = request.path_params, query, form
+            where = _origin(request), request.url.path, request.cookies
+            answer = view(RequestContext(org, ledger, me, *asked, service, caller, *where))
     except Exception as error:
         answer = _refusal(request, error, form)
-    return _respond(request, answer, me)
+    response = _respond(request, answer, me)
+    response.headers["Decisis-Signed-In"] = "yes" if me and me.name else "no"  # for pages.js
+    return response
 
 
 def _identify(service: Service, org: str, token: str | None) -> tuple[Caller, Me]:
-    """A browser whose token has ended is the public, and is offered the way to sign in."""
+    """A browser whose session has ended is the public, and is offered the way to sign in."""
     if token and org:
         with suppress(Unauthorized):
-            return (caller := Caller(org, token=token)), service.ledger(caller).me()
+            caller = Caller(org, token=token, in_browser=True)
+            return caller, service.ledger(caller).me()
     return (caller := Caller(org or LOCAL)), service.ledger(caller).me()
+
+
+def _origin(request: AnyRequest) -> str:
+    return f"{request.scope['scheme']}://{request.url.netloc}"
 
 
 def _refusal(request: AnyRequest, error: Exception, form: Fields) -> Page:
     """What the API would have answered, as a page that gives back what was written."""
     problem = read_json(problems.answer(request, error).content)
-    return Page(
-        "refusal.html", problem | {"written": form.given(*_WORTH_KEEPING)}, problem["status"]
-    )
+    return Page("error.html", problem | {"written": form.given(*_WORTH_KEEPING)}, problem["status"])
 
 
 def _unread(request: AnyRequest, error: Exception) -> Response[bytes]:
@@ -88,15 +95,18 @@ def _respond(request: AnyRequest, answer: Page | Redirect, me: Me | None) -> Res
     org = request.path_params.get("org", "")
     if isinstance(answer, Redirect):
         response = redirect(answer)
+        if answer.trip is not None:
+            response.set_cookie(security.trip_cookie(request, answer.trip))
     else:
+        me = None if answer.session == "" else me
         token = token_of(request.scope) if me and me.name else None
         here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
-        origin = f"{request.scope['scheme']}://{request.url.netloc}"
-        frame = rendering.Frame(org, me, security.proof(answer.token or token), origin, here)
+        proof = security.proof(answer.session or token)
+        frame = rendering.Frame(org, me, proof, _origin(request), here)
         html = rendering.render(answer, frame).encode()
         response = Response(
             html, status_code=answer.status, media_type="text/html", headers=security.HEADERS
         )
-    if answer.token is not None:
-        response.set_cookie(security.cookie(request, org, answer.token))
+    if answer.session is not None:
+        response.set_cookie(security.cookie(request, org, answer.session))
     return response

@@ -1,14 +1,16 @@
 """The templates, what they may call, and the files that they load."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from decisis.interfaces.web import json_layout, markup, titles
 from decisis.interfaces.web.context import Page, url
@@ -16,6 +18,7 @@ from decisis.model import ids, limits
 from decisis.model.decisions import Decision
 from decisis.model.fields import UNKNOWN_DATE
 from decisis.model.orgs import Me
+from decisis.model.precedents import Excerpt
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z")
@@ -91,6 +94,9 @@ def _environment() -> Environment:
         "day": _day,
         "words": words,
         "sentence": _sentence,
+        "labelled": _labelled,
+        "highlighted": _highlighted,
+        "hashtag": lambda tag: "#" + tag.removeprefix("#"),
         "audience": _audience,
     }
     return environment
@@ -109,6 +115,25 @@ def _sentence(message: str) -> str:
     """An error's message, which is worded to follow "Error:"."""
     starts_with_a_word = message.partition(" ")[0].rstrip(":").isalpha()
     return (_capital(message) if starts_with_a_word else message) + "." * message[-1:].isalnum()
+
+
+def _labelled(message: str, labels: Mapping[str, str]) -> str:
+    """Reword a refusal so that it names fields as the form does: `tags.0: …` is "Tags, item 1"."""
+
+    def label(found: re.Match[str]) -> str:
+        name, *steps = found[2].split(".")
+        inner = (f"item {int(s) + 1}" if s.isdecimal() else words(s).lower() for s in steps)
+        return f"{found[1]}{', '.join([labels.get(name) or words(name), *inner])}: "
+
+    message = re.sub(r"(?<=: )(?:Input|String|List|Value) should\b", "must", message)
+    return re.sub(r"(^|; )([a-z][a-z_]*(?:\.\w{1,60})*): ", label, message)
+
+
+def _highlighted(excerpt: Excerpt) -> Markup:
+    edges = [0, *(edge for span in excerpt.highlights for edge in span), len(excerpt.text)]
+    pieces = (excerpt.text[start:end] for start, end in pairwise(edges))
+    mark = Markup("<mark>{}</mark>")
+    return Markup().join(mark.format(text) if n % 2 else text for n, text in enumerate(pieces))
 
 
 def _gist(decision: Decision, words: Sequence[str]) -> str:

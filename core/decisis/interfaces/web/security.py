@@ -1,7 +1,7 @@
 """What keeps a signed-in browser safe: its cookie, the check on forms, and the headers.
 
-The cookie holds a token, and the form's proof is derived from that token. So any node can check
-both without a shared secret, and revoking the token ends them.
+The cookie holds a session's secret, and the form's proof is derived from it. So any node can check
+both without a shared key. A cookie that holds a token, as release 1 set it, works too.
 """
 
 import hmac
@@ -9,11 +9,13 @@ import hmac
 from litestar.datastructures import Cookie
 
 from decisis.interfaces.http.authentication import COOKIE_PREFIX, AnyRequest
+from decisis.ledger.accounts import browser_sessions
 from decisis.model import tokens
 from decisis.model.errors import Forbidden
 from decisis.model.scopes import is_org_name
 
-DAYS_SIGNED_IN = 30
+TRIP_COOKIE = "decisis-sign-in"
+_TRIP_SECONDS = 900
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -31,15 +33,20 @@ def orgs_signed_in(request: AnyRequest) -> list[str]:
 
 
 def cookie(request: AnyRequest, org: str, token: str) -> Cookie:
-    """The cookie that keeps `token` for its org; or, without one, that signs out of `org`."""
+    """The cookie that keeps a session for its org; or, without one, that signs out of `org`."""
     return Cookie(
         COOKIE_PREFIX + (tokens.org_of(token) if token else org),
         value=token,
-        max_age=DAYS_SIGNED_IN * 86_400 if token else 0,
+        max_age=int(browser_sessions.LIFETIME.total_seconds()) if token else 0,
         httponly=True,
         samesite="lax",  # a shared link must open signed in
         secure=request.scope["scheme"] == "https",
     )
+
+
+def trip_cookie(request: AnyRequest, trip: str) -> Cookie:
+    seconds, is_https = _TRIP_SECONDS if trip else 0, request.scope["scheme"] == "https"
+    return Cookie(TRIP_COOKIE, value=trip, max_age=seconds, httponly=True, secure=is_https)
 
 
 def proof(token: str | None) -> str:

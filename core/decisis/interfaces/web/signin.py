@@ -1,17 +1,21 @@
-"""Signing in with a token, an invitation or a one-time link; and signing out."""
+"""Signing in with a token, an invitation or a one-time link; signing out; and `decisis login`."""
 
-from collections.abc import Callable
+import re
+import secrets
 from datetime import UTC, datetime, timedelta
+from typing import Any
+from urllib.parse import urlencode
 
 from decisis.client.service import Service
-from decisis.interfaces.web.context import Page, Redirect, RequestContext, url, within
+from decisis.interfaces.web import single_sign_on
+from decisis.interfaces.web.context import Fields, Page, Redirect, RequestContext, url, within
+from decisis.ledger.accounts import browser_sessions, invitations
+from decisis.ledger.runtime import idempotency
 from decisis.model import tokens
-from decisis.model.errors import NotFound, Unauthorized
-from decisis.model.scopes import Caller
+from decisis.model.errors import Conflict, Invalid, NotFound, Unauthorized
+from decisis.model.scopes import Caller, is_org_name
 
 LINK_LASTS = timedelta(hours=12)
-FROM_A_LINK = "browser, by sign-in link"
-"""The name of a token that no one has seen: only the cookie holds it, so signing out ends it."""
 
 
 def one_time_link(service: Service, base_url: str, org: str, member: str) -> str:
@@ -23,42 +27,90 @@ def one_time_link(service: Service, base_url: str, org: str, member: str) -> str
     return base_url.rstrip("/") + url(org, "/sign-in", link=invitation.code)
 
 
-def show(visit: RequestContext) -> Page:
+def show(visit: RequestContext) -> Page | Redirect:
     """Opening a link does not use it up, since a chat program opens links to preview them."""
-    return Page("sign_in.html", {"fields": visit.query, "error": None})
-
-
-def submitter(service: Service) -> Callable[[RequestContext], Page | Redirect]:
-    """A token or an invitation names its own org, which need not be the page's."""
-
-    def submit(visit: RequestContext) -> Page | Redirect:
-        try:
-            return _sign_in(service, visit)
-        except Unauthorized as error:
-            visit.form.pop("link", None)
-            return Page("sign_in.html", {"fields": visit.form, "error": str(error)}, error.status)
-
-    return submit
-
-
-def _sign_in(service: Service, visit: RequestContext) -> Page | Redirect:
-    secret = visit.form.one("link") or visit.form.one("secret")
-    if tokens.PATTERN.fullmatch(secret):
-        org = service.ledger(Caller(tokens.org_of(secret), token=secret)).me().org
-        return Redirect(within(org, visit.form.one("next")) or url(org), token=secret)
+    if is_org_name(org := visit.query.one("org").lower()):
+        return Redirect(url(org, "/sign-in"))
+    if not (code := visit.query.one("link") or visit.query.one("invitation")):
+        return _page(visit, visit.query)
     try:
-        org = tokens.org_invited_to(secret)
-    except Unauthorized:
-        raise Unauthorized("that is neither a token nor an invitation; paste all of it") from None
-    admin = service.ledger(Caller(org)).admin
-    if "link" in visit.form:
-        return Redirect(url(org), token=admin.redeem(secret, name=FROM_A_LINK).token)
-    new = admin.redeem(secret, name="first token")
-    return Page("welcome.html", {"new": new, "home": url(org), "joined": org}, token=new.token)
+        with visit.service.work(Caller(tokens.org_invited_to(code)), "reads") as work:
+            return _page(visit, visit.query, invitation=invitations.look_up(work, code))
+    except Unauthorized as error:
+        return _page(visit, Fields(), error.status, error=str(error))
 
 
-def sign_out(visit: RequestContext) -> Redirect:
-    held = visit.ledger.admin.tokens() if visit.me.name else []
-    if any(token.current and token.name == FROM_A_LINK for token in held):
-        visit.ledger.admin.revoke_token("current")
-    return Redirect(visit.url("/sign-in"), token="")
+def submit(visit: RequestContext) -> Page | Redirect:
+    """A token or an invitation names its own org, which need not be the page's."""
+    typed = visit.form.one("link") or visit.form.one("secret")
+    code = tokens.CODE_PATTERN.search(typed)  # perhaps in a whole link
+    try:
+        if tokens.PATTERN.fullmatch(typed):
+            return _with_token(visit, typed)
+        if not code:
+            raise Unauthorized("that is neither a token nor an invitation; paste all of it")
+        if "link" in visit.form or "?link=" in typed:
+            with visit.service.work(Caller(code[1]), "admits") as work:
+                return Redirect(url(code[1]), browser_sessions.start_with_link(work, code[0]))
+        return _with_invitation(visit, code[1], code[0])
+    except (Unauthorized, Conflict) as error:
+        return _page(visit, visit.form, error.status, error=str(error))
+
+
+def _page(visit: RequestContext, fields: Fields, status: int = 200, **shown: Any) -> Page:
+    always = {"fields": fields, "providers": single_sign_on.providers(visit)}
+    defaults = {"error": None, "invitation": None, "nonce": secrets.token_urlsafe()}
+    return Page("sign_in.html", always | defaults | shown, status)
+
+
+def _with_token(visit: RequestContext, token: str) -> Redirect:
+    org = tokens.org_of(token)
+    with visit.service.work(Caller(org, token=token), "writes") as work:
+        session = browser_sessions.start(work, work.viewer.id or "", work.viewer.token_id)
+    return Redirect(within(org, visit.form.one("next")) or url(org), session)
+
+
+def _with_invitation(visit: RequestContext, org: str, code: str) -> Page:
+    def join() -> dict[str, str]:
+        invited = invitations.look_up(work, code).name
+        if visit.org == org and visit.me.name not in (None, invited):
+            raise Conflict(f"this invitation is for {invited}, and you are {visit.me.name}")
+        new = invitations.redeem_invitation(
+            work, invitations.Redemption(code=code, name="first token")
+        )
+        session = browser_sessions.start_with_new(work, new)
+        return {"member": new.member, "token": new.token, "session": session}
+
+    # Only the browser that has the form's nonce can see the token again, by reloading.
+    nonce = visit.form.one("nonce") or secrets.token_urlsafe()
+    with visit.service.work(Caller(org), "admits") as work:
+        joined = idempotency.once(work, nonce, code, join, lambda _: True)
+    return Page(
+        "welcome.html", joined | {"home": url(org), "joined": org}, session=joined["session"]
+    )
+
+
+def sign_out(visit: RequestContext) -> Page | Redirect:
+    spare = None
+    if visit.caller.token and visit.me.name:
+        with visit.work("writes") as work:
+            spare = browser_sessions.end(work, visit.caller.token)
+    if spare:
+        return Page("signed_out.html", {"token": spare.token}, session="")
+    return Redirect(visit.url("/sign-in"), session="")
+
+
+def terminal(visit: RequestContext) -> Page | Redirect:
+    """Ask whether `decisis login` may have a token and, on a yes, send its code to loopback."""
+    fields = visit.form or visit.query
+    port, state = fields.one("port"), fields.one("state")
+    if not (re.fullmatch(r"[0-9]{1,5}", port) and re.fullmatch(r"[\w-]{1,64}", state, re.ASCII)):
+        raise Invalid("this page is opened by `decisis login`; run that again")
+    if visit.me.name is None:
+        here = visit.url("/terminal", port=port, state=state)
+        return Redirect(visit.url("/sign-in", next=here))
+    callback = None
+    if visit.form:
+        code = visit.once(browser_sessions.code_for_terminal)
+        callback = f"http://127.0.0.1:{port}/?{urlencode({'state': state, 'code': code})}"
+    return Page("terminal.html", {"port": port, "state": state, "callback": callback})

@@ -5,10 +5,18 @@ from litestar.handlers import HTTPRouteHandler
 
 from decisis.client.service import Service
 from decisis.interfaces.http.authentication import AnyRequest
-from decisis.interfaces.web import dispatch, rendering, security, signin
+from decisis.interfaces.web import dispatch, picking, rendering, security, signin, single_sign_on
 from decisis.interfaces.web.context import Page, Redirect, RequestContext, url
 from decisis.interfaces.web.dispatch import View
-from decisis.interfaces.web.views import actions, home, recording, records, settings, whats_next
+from decisis.interfaces.web.views import (
+    actions,
+    editing,
+    home,
+    recording,
+    records,
+    settings,
+    whats_next,
+)
 from decisis.model.errors import NotFound
 
 
@@ -21,6 +29,7 @@ PAGES: dict[str, tuple[View | None, View | None]] = {
     "": (home.show, None),
     "/decisions/{id:str}": (records.decision, whats_next.rule),
     "/decisions/{id:str}/supersede": (recording.show, recording.submit),
+    "/decisions/{id:str}/edit": (editing.show, editing.submit),
     "/entities/{id:str}": (records.entity, None),
     "/record": (recording.show, recording.submit),
     "/record/precedents": (None, recording.precedents),
@@ -29,22 +38,26 @@ PAGES: dict[str, tuple[View | None, View | None]] = {
     "/reports/{name:str}": (actions.report, None),
     "/graph/{name:str}": (actions.algorithm, None),
     "/settings/{section:str}": (settings.show, settings.submit),
+    "/suggestions": (None, picking.suggestions),
+    "/sign-in": (signin.show, signin.submit),
+    "/sign-in/{name:str}": (single_sign_on.start, None),
+    "/sign-in/{name:str}/callback": (single_sign_on.finish, None),
+    "/terminal": (signin.terminal, signin.terminal),
     "/sign-out": (None, signin.sign_out),
     "/{other:path}": (_no_such_page, None),
 }
 
 
 def handlers(service: Service) -> list[HTTPRouteHandler]:
-    pages = PAGES | {"/sign-in": (signin.show, signin.submitter(service))}
     return [
         *(
             dispatch.handler(service, "/orgs/{org:str}" + path, method, view)
-            for path, views in pages.items()
+            for path, views in PAGES.items()
             for method, view in zip(("GET", "POST"), views, strict=True)
             if view
         ),
         dispatch.handler(service, "/sign-in", "GET", signin.show),
-        dispatch.handler(service, "/sign-in", "POST", signin.submitter(service)),
+        dispatch.handler(service, "/sign-in", "POST", signin.submit),
         get("/")(_front_door),
         get("/static/{name:str}")(_asset),
     ]

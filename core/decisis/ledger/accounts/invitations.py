@@ -5,6 +5,7 @@ who issued it included, can never become a member who has private records.
 """
 
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -99,15 +100,35 @@ def withdraw_invitation(work: UnitOfWork, request: Named) -> Nothing:
 @admits
 def redeem_invitation(work: UnitOfWork, request: Redemption) -> NewToken:
     """Exchange an invitation's code for a token, once. This needs no token."""
-    found = people.open_invitations(work.reader, hash=tokens.hashed(request.code))
-    if not found:
-        raise Unauthorized(tokens.CODE_REFUSAL)
-    [invitation] = found
-    must_lie_ahead(request.expires_at)
+    member_id, name, made_by = use_up(work, request.code)
+    draft = TokenDraft(name=request.name, expires_at=request.expires_at)
+    return issue(work, member_id, name, draft, made_by)
+
+
+class Admitted(NamedTuple):
+    member_id: str
+    name: str
+    made_by: str | None
+
+
+def use_up(work: UnitOfWork, code: str) -> Admitted:
+    """Remove an invitation, and make its member if they are new."""
+    invitation = _with_code(work, code)
     member_id = invitation.member_id or _admit(work, invitation)
     people.remove_invitation(work.writer, invitation.name)
-    draft = TokenDraft(name=request.name, expires_at=request.expires_at)
-    return issue(work, member_id, invitation.name, draft, invitation.made_by)
+    return Admitted(member_id, invitation.name, invitation.made_by)
+
+
+def look_up(work: UnitOfWork, code: str) -> Invitation:
+    """Return what a code invites its holder to, without using it up."""
+    return _shown(_with_code(work, code))
+
+
+def _with_code(work: UnitOfWork, code: str) -> AnyRow:
+    found = people.open_invitations(work.reader, hash=tokens.hashed(code))
+    if not found:
+        raise Unauthorized(tokens.CODE_REFUSAL)
+    return found[0]
 
 
 def _admit(work: UnitOfWork, invitation: AnyRow) -> str:

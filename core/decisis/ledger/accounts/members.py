@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from decisis.ledger.accounts.lockout import keeping_an_admin_in
 from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
 from decisis.model import limits
 from decisis.model.base import Model, quoted
@@ -105,7 +106,8 @@ def change_member(work: UnitOfWork, request: MemberChange) -> Member:
     audiences = audiences_of(work, teams - set(request.leave))
     member = ops.PutMember(entity="member", id=row.id, name=row.name, role=role, teams=audiences)
     if _shown(member) != before:
-        work.append(member)
+        with keeping_an_admin_in(work, demotes=row.id == work.viewer.id and role != "admin"):
+            work.append(member)
     return _shown(member)
 
 
@@ -119,7 +121,8 @@ def remove_member(work: UnitOfWork, request: Named) -> Nothing:
     must_manage(work, "remove members")
     member = member_named(work, request.name)
     _must_leave_an_admin(work, member)
-    work.append(ops.RemoveMember(entity="member", id=member.id, name=member.name))
+    with keeping_an_admin_in(work, demotes=member.id == work.viewer.id):
+        work.append(ops.RemoveMember(entity="member", id=member.id, name=member.name))
     people.remove_invitation(work.writer, member.name)
     return Nothing()
 
@@ -186,11 +189,12 @@ def must_be_free(work: UnitOfWork, name: str) -> None:
 def audiences_of(work: UnitOfWork, names: Iterable[str]) -> list[str]:
     """The audiences of these teams, which are made if they are missing."""
     teams, wanted = people.all_teams(work.reader), sorted(set(names))
-    missing = [
-        ops.CreateTeam(entity="team", id=new_id("team"), name=name)
-        for name in wanted
-        if name not in teams
-    ]
+    spellings = {name.casefold(): name for name in teams}
+    missing = []
+    for name in (name for name in wanted if name not in teams):
+        if (taken := spellings.setdefault(name.casefold(), name)) != name:
+            raise Conflict(f"the team {taken} exists already, and {name} would pass for it")
+        missing.append(ops.CreateTeam(entity="team", id=new_id("team"), name=name))
     work.append(*missing)
     teams |= {team.name: team_audience(team.name, team.id) for team in missing}
     return [teams[name] for name in wanted]

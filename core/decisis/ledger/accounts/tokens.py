@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
+from decisis.ledger.accounts.lockout import keeping_an_admin_in
 from decisis.ledger.accounts.members import member_named
 from decisis.ledger.runtime.unit_of_work import Nothing, UnitOfWork, reads, writes
 from decisis.model import limits, tokens
@@ -94,7 +95,8 @@ def revoke_token(work: UnitOfWork, request: Revocation) -> Nothing:
     found = people.tokens_with(work.reader, id=token_id)
     if not found or (found[0].member_id != viewer.id and viewer.role != "admin"):
         raise NotFound(f"you have no token {quoted(request.token_id)}; give its id, as listed")
-    people.remove_token(work.writer, found[0].id, cascade=request.cascade)
+    with keeping_an_admin_in(work):
+        people.remove_token(work.writer, found[0].id, cascade=request.cascade)
     return Nothing()
 
 
@@ -132,6 +134,15 @@ def own_expiry(work: UnitOfWork) -> datetime | None:
     """When the caller's token expires, if they sent one and it does."""
     own = people.tokens_with(work.reader, id=work.viewer.token_id)
     return datetime.fromisoformat(own[0].expires_at) if own and own[0].expires_at else None
+
+
+def must_open_everything(work: UnitOfWork, verb: str) -> None:
+    """Refuse a limited token whatever would lead to a way in that has no limits."""
+    work.viewer.must_be_member()
+    _must_manage_tokens(work, verb)
+    work.viewer.must_not_be_narrow(verb)
+    if own_expiry(work):
+        raise Forbidden(f"a token that expires cannot {verb}; sign in with a lasting one")
 
 
 def must_lie_ahead(expires_at: datetime | None) -> None:

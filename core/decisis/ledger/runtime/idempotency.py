@@ -9,6 +9,7 @@ which is not kept. An erasure therefore has nothing to remove from a receipt.
 import hmac
 import json
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, Generic, NamedTuple
 
@@ -39,8 +40,7 @@ def run(
     if key is None:
         return _run(work, use_case, request)
     owned = _digest(key, [work.viewer.id, work.viewer.agent]).hex()
-    secret = _digest(key, [use_case.name, request.model_dump(mode="json", exclude_unset=True)])
-    asked, cipher = sha256(secret).hexdigest(), Fernet(urlsafe_b64encode(secret))
+    asked, cipher = _keys(key, [use_case.name, request.model_dump(mode="json", exclude_unset=True)])
     if receipt := receipts.find(work.writer, owned):
         if receipt.request != asked:
             raise Invalid("Idempotency-Key: it was used for another request; send a new key")
@@ -50,6 +50,34 @@ def run(
     kept = cipher.encrypt(json.dumps(_receipt(work, outcome.reply)).encode()).decode()
     receipts.keep(work.writer, key=owned, request=asked, created=outcome.created, reply=kept)
     return outcome
+
+
+def once(
+    work: UnitOfWork,
+    key: str,
+    request: object,
+    make: Callable[[], Any],
+    still_stands: Callable[[Any], bool],
+) -> Any:
+    """Return the JSON that `make` gave for this request before, while it stands; or else call it.
+
+    For forms, whose reply may be a secret. `key` must be a secret that the store does not have.
+    """
+    asked, cipher = _keys(key, request)
+    if receipt := receipts.find(work.writer, asked):
+        if still_stands(kept := _decrypt(cipher, receipt.reply)):
+            return kept
+        receipts.drop(work.writer, asked)
+    made = to_jsonable_python(make())
+    reply = cipher.encrypt(json.dumps(made).encode()).decode()
+    receipts.keep(work.writer, key=asked, request=asked, created=True, reply=reply)
+    return made
+
+
+def _keys(key: str, request: object) -> tuple[str, Fernet]:
+    """Return a digest to know the request by, and a cipher that only the same request yields."""
+    secret = _digest(key, request)
+    return sha256(secret).hexdigest(), Fernet(urlsafe_b64encode(secret))
 
 
 def _run(work: UnitOfWork, use_case: UseCase[Request, Reply], request: Request) -> Completed[Reply]:

@@ -67,7 +67,7 @@ class References:
             raise Invalid(f"{field}: {error}") from None
 
     def follow(self, operation: ops.Operation) -> None:
-        """Stay true to an operation that was just applied."""
+        """Update the cached lookups after an operation is applied."""
         if isinstance(operation, ops.CreateDecision | ops.CreateEntity) and operation.data:
             is_decision = isinstance(operation, ops.CreateDecision)
             status = getattr(operation if is_decision else operation.data, "status", None)
@@ -122,10 +122,12 @@ class References:
             found = [summary for summary in found if summary.audience == near] or found
         else:
             found = []
+        if not found and re.match(r"www\.|[\w-]+(\.[\w-]+)+/", reference):
+            raise absent(f"{quoted(reference)} looks like a URL; start it with https://")
         if not found:
             raise absent(
                 f"you can see no record {quoted(reference)}; "
-                "give its id, the start of its id, TYPE:KEY or, for evidence, a web address"
+                "give its id, the start of its id, TYPE:KEY or, for evidence, a URL"
             )
         if len(found) > 1:
             choices = ", ".join(sorted(f"{s.id} ({scope_of(s.audience)})" for s in found))

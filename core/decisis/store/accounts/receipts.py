@@ -23,3 +23,7 @@ def find(writer: Writer, key: str) -> AnyRow | None:
 
 def keep(writer: Writer, **receipt: Any) -> None:
     writer.rows.insert(receipts, {"at": stamp(datetime.now(UTC)), **receipt})
+
+
+def drop(writer: Writer, key: str) -> None:
+    writer.rows.run(receipts.delete().where(receipts.c.org == ORG, receipts.c.key == key))

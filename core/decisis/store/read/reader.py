@@ -70,7 +70,8 @@ class Reader:
 
     def __init__(self, rows: Rows, caller: Caller, *, lock: bool = False) -> None:
         org = rows.run(_ORG_LOCKED).first() if lock else None
-        holder = None if caller.token is None else holder_of(rows, caller.token)
+        token = caller.token
+        holder = None if token is None else holder_of(rows, token, in_browser=caller.in_browser)
         if not lock:
             org = holder if holder and holder.org == caller.org else rows.run(_ORG).first()
         if org is None and (caller.operator or caller.member):

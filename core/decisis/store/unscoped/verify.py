@@ -19,6 +19,8 @@ from decisis.store.unscoped import archive
 
 _OFF_THE_TRAIL = (
     "tokens",
+    "browser_sessions",
+    "identities",
     "invitations",
     "receipts",
     "checkouts",

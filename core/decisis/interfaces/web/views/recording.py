@@ -3,20 +3,28 @@
 from contextlib import suppress
 from typing import Any
 
-from decisis.interfaces.web import titles
+from decisis.client.ledger import Ledger
+from decisis.interfaces.web import picking, titles
 from decisis.interfaces.web.context import REFUSALS, Fields, Page, Redirect, RequestContext
 from decisis.interfaces.web.views.home import CATEGORIES
 from decisis.ledger.records import inheritance
 from decisis.model.decisions import Decision
 from decisis.model.errors import DecisisError, Forbidden, Invalid
+from decisis.model.precedents import Hit, Related
 from decisis.model.scopes import PRIVATE, covers
 
 SIMILAR = 4
-_AS_TYPED = ("question", "chosen", "because", "body", "category", "scope", "status", "subject")
+_AS_TYPED = (
+    *("question", "chosen", "because", "body", "category"),
+    *("scope", "status", "decided_at", "review_by"),
+)
+_CITING = ("follows", "distinguishes", "supersedes")
 
 
-def show(visit: RequestContext) -> Page:
+def show(visit: RequestContext) -> Page | Redirect:
     old = _replaced(visit)
+    if old and old.status in ("superseded", "rejected"):  # its page names the ruling in force
+        return Redirect(visit.url(titles.path(old.id)))
     if not visit.me.writable_scopes:
         raise Forbidden("you can read here, but not record; ask an admin, or use another token")
     fields = Fields(visit.query)
@@ -28,20 +36,37 @@ def show(visit: RequestContext) -> Page:
 
 
 def submit(visit: RequestContext) -> Page | Redirect:
-    old, form = _replaced(visit), visit.form
-    draft: dict[str, Any] = {name: form.split(name) for name in ("rejected", "evidence", "paths")}
-    draft["subject"] = None  # stated, or a successor would inherit one that was deleted here
-    draft |= form.given(*_AS_TYPED, "decided_at")
-    draft |= {"tags": form.split("tags", ","), "follows": form.split("follows")}
+    old = _replaced(visit)
     try:
-        recorded = visit.ledger.record(**draft, supersedes=[old.id] if old else [])
+        draft = _draft(visit, old)
+        id_ = visit.once(lambda work: visit.service.bind(work).record(**draft).id, _stands)
     except REFUSALS as error:
-        return _form(visit, form, old, error)
-    return Redirect(visit.url(titles.path(recorded.id)))
+        return _form(visit, visit.form, old, error)
+    return Redirect(visit.url(titles.path(id_)))
+
+
+def tags_in(form: Fields) -> list[str]:
+    return list(filter(None, (tag.lstrip("#") for tag in form.split("tags", ","))))
+
+
+def _draft(visit: RequestContext, old: Decision | None) -> dict[str, Any]:
+    form, subject = visit.form, visit.form.one("subject")
+    draft: dict[str, Any] = {name: form.split(name) for name in ("rejected", "paths", *_CITING)}
+    draft["supersedes"] += [old.id] if old else []
+    # Stated even if blank, or a successor would inherit one that was deleted here.
+    draft["subject"] = picking.reference(visit, subject, "subject") if subject else None
+    draft |= {"tags": tags_in(form), "evidence": picking.references(visit, "evidence")}
+    return draft | form.given(*_AS_TYPED)
+
+
+def _stands(ledger: Ledger, decision_id: str) -> bool:
+    found = ledger.decisions(ids=decision_id, status=["proposed", "accepted"]).items
+    return any(not decision.erased for decision in found)
 
 
 def precedents(visit: RequestContext) -> Page:
     """The part of the form that changes as one types. A POST keeps a draft out of proxies' logs."""
+    visit.must_be_signed_in()
     return Page("similar.html", _similar(visit, visit.form, visit.form.one("replaces")))
 
 
@@ -64,13 +89,18 @@ def _form(
 
 
 def _similar(visit: RequestContext, fields: Fields, replaced: str | None) -> dict[str, Any]:
-    """Precedents for the draft. Those that it follows stay, whatever is typed afterwards."""
-    text = " ".join(fields.one(name)[:500] for name in ("question", "chosen")).strip()
-    hits, followed = [], titles.Records()
+    """Rulings on the draft's matter, then other precedents. Those that it cites always stay."""
+    draft = {name: fields.one(name)[:500] for name in ("question", "chosen") if name in fields}
+    cited = {name: fields.split(name) for name in _CITING}
+    related, hits, records = list[Related](), list[Hit](), titles.Records()
     with suppress(Invalid):  # the form itself says what is wrong with the draft
-        hits = visit.ledger.precedents(text, limit=SIMILAR + 1) if text else []
-        followed = titles.look_up(visit.ledger, fields.split("follows"))
-    hits = [hit for hit in hits if hit.decision.id != replaced][:SIMILAR]
-    offered = {hit.decision.id for hit in hits}
-    kept = [d for d in followed.values() if isinstance(d, Decision) and d.id not in offered]
-    return {"hits": hits, "followed": followed, "kept": kept, "has_text": bool(text)}
+        if "question" in draft:
+            asked: dict[str, Any] = draft | {"exclude": [replaced] if replaced else []}
+            related = visit.ledger.related(**asked, paths=fields.split("paths"))
+            hits = visit.ledger.precedents(" ".join(draft.values()), limit=SIMILAR + 1, prefix=True)
+        records = titles.look_up(visit.ledger, (id_ for ids in cited.values() for id_ in ids))
+    offered = {replaced, *(item.decision.id for item in related)}
+    hits = [hit for hit in hits if hit.decision.id not in offered][: SIMILAR - len(related)]
+    offered.update(hit.decision.id for hit in hits)
+    kept = [d for d in records.values() if isinstance(d, Decision) and d.id not in offered]
+    return {"related": related, "hits": hits, "cited": cited, "kept": kept, "has_text": bool(draft)}

@@ -1,13 +1,14 @@
 """A decision's page, and an entity's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from decisis.interfaces.web import drawing, titles
+from decisis.client.ledger import Ledger
+from decisis.interfaces.web import changes, drawing, titles
 from decisis.interfaces.web.context import Page, RequestContext
 from decisis.interfaces.web.imported_links import linked_decision
-from decisis.interfaces.web.views.actions import offered
+from decisis.interfaces.web.views.actions import drawn_algorithm
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity
 from decisis.model.graph import Edge
@@ -17,7 +18,7 @@ LINKS, DRAWN, HISTORY = 50, 8, 50
 _RESTING_ON = (DERIVED_FROM, "depends_on", "implements")
 _MENTIONING = {
     *("subject", "evidence", "options", "outcomes", "follows", "supersedes", "superseded_by"),
-    *("policies", "conflicts", "exception", "session"),
+    *("distinguishes", "policies", "conflicts", "exception", "session"),
 }
 
 
@@ -25,7 +26,7 @@ def decision(visit: RequestContext) -> Page:
     record = visit.ledger.decision(visit.path["id"])
     in_force = visit.ledger.latest(record.id) if record.superseded_by else []
     detail = record.model_dump(mode="json", include=_MENTIONING)
-    shown = _surroundings(visit, record, titles.ids_in(detail))
+    shown = _links_and_history(visit, record, mentioned_by(record))
     lengths = (len("".join([o.label, o.summary or "", *o.pros, *o.cons])) for o in record.options)
 
     @cache
@@ -34,13 +35,25 @@ def decision(visit: RequestContext) -> Page:
         return visit.url(f"/decisions/{linked.id}") if linked else None
 
     shown["page_of"] = page_of
+    shown["ahead"] = rulings_ahead_of(visit.ledger, record, shown["records"])
     shown |= {"decision": record, "detail": detail, "in_force": in_force}
     return Page("decision.html", shown | {"is_wordy": max(lengths, default=0) > 250})
 
 
+def mentioned_by(decision: Decision) -> Iterator[str]:
+    return titles.ids_in(decision.model_dump(mode="json", include=_MENTIONING))
+
+
+def rulings_ahead_of(ledger: Ledger, proposal: Decision, records: titles.Records) -> list[Decision]:
+    """Return what has already replaced the decisions that a proposal would supersede."""
+    targets = proposal.supersedes if proposal.status == "proposed" else []
+    gone = (id_ for id_ in targets if id_ in records and records[id_].status == "superseded")
+    return [ruling for id_ in gone for ruling in ledger.latest(id_)]
+
+
 def entity(visit: RequestContext) -> Page:
     record = visit.ledger.entity(visit.path["id"])
-    shown = _surroundings(visit, record, titles.ids_in(record.fields))
+    shown = _links_and_history(visit, record, titles.ids_in(record.fields))
     decided = {
         source: relation
         for source, relation, target in shown["edges"]
@@ -51,7 +64,7 @@ def entity(visit: RequestContext) -> Page:
     return Page("entity.html", shown | {"entity": record, "decided": decided})
 
 
-def _surroundings(
+def _links_and_history(
     visit: RequestContext, record: Decision | Entity, mentions: Iterable[str]
 ) -> dict[str, Any]:
     """The record's links, its history, its panels, and whatever they and it mention."""
@@ -81,7 +94,8 @@ def _surroundings(
         "drawing": drawing.draw(list(boxes.values()), above + below) if above or below else None,
         "history": history,
         "panels": panels,
-        "may_explore": bool(above or below) and "neighborhood" in offered(visit, "algorithms"),
+        "differences": changes.differences(reversed(history.items), record.id),
+        "explorer": drawn_algorithm(visit) if above or below else None,
     }
 
 

@@ -18,18 +18,39 @@ def upgrade() -> None:
     _add_mirrors()
     _move_assessments_to_a_table()
     _add_plugin_state()
+    _add_sign_ins()
+
+
+def required(names: str) -> list[sa.Column[str]]:
+    return [sa.Column(name, _TEXT, nullable=False) for name in names.split()]
+
+
+def owned_by(table: str, column: str) -> sa.ForeignKeyConstraint:
+    parent = [f"{table}.org", f"{table}.id"]
+    return sa.ForeignKeyConstraint(["org", column], parent, ondelete="CASCADE")
+
+
+def _add_sign_ins() -> None:
+    """Create the tables for browser sessions and single sign-on."""
+    op.create_table(
+        "browser_sessions",
+        *required("org hash member_id expires_at"),
+        sa.Column("token_id", _TEXT),
+        sa.PrimaryKeyConstraint("org", "hash"),
+        owned_by("members", "member_id"),
+    )
+    op.create_table(
+        "identities",
+        *required("org issuer subject member_id"),
+        sa.PrimaryKeyConstraint("org", "issuer", "subject"),
+        owned_by("members", "member_id"),
+    )
+    for table in ("browser_sessions", "identities"):
+        op.create_index(f"{table}_member", table, ["org", "member_id"])
 
 
 def _add_plugin_state() -> None:
     """Create the tables for secret settings, subscriptions and background work."""
-
-    def required(names: str) -> list[sa.Column[str]]:
-        return [sa.Column(name, _TEXT, nullable=False) for name in names.split()]
-
-    def owned_by(table: str, column: str) -> sa.ForeignKeyConstraint:
-        parent = [f"{table}.org", f"{table}.id"]
-        return sa.ForeignKeyConstraint(["org", column], parent, ondelete="CASCADE")
-
     op.create_table(
         "plugin_secrets",
         *required("org plugin name encrypted"),
