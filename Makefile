@@ -28,6 +28,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The baseline of some benchmarks, installed apart.
+.release-1:
+	mkdir $@ && git archive ebd2717 | tar -x -C $@
+	cd $@ && $(PYTHON) -m venv .venv && .venv/bin/pip install --quiet -c constraints.txt '.[postgres]'
+
 benchmarks: $(VENV)/.installed-dev
 	$(BIN)/python tests/benchmarks
 

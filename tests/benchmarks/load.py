@@ -8,25 +8,25 @@ import argparse
 import asyncio
 import json
 import multiprocessing
+import os
 import random
 import re
 import socket
+import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import quantiles
 
+import psycopg
 import sqlalchemy
 import uvicorn
 from litestar import Litestar, get
+from pydantic_core import to_json
 
-from decisis.client import opening
-from decisis.ledger.accounts import members
-from decisis.model.scopes import Caller
-from decisis.operator.orgs import create_org
 from ledger import WORDS, draft
 
 sys.path.append(str(Path(__file__).parent.parent))
@@ -35,19 +35,32 @@ from support.postgres import Postgres
 
 MIX = {"fetch": 6, "list": 2, "search": 1, "write": 1}
 ROUNDS = 6
+SEED = """
+import json, sys, decisis
+from click.testing import CliRunner
+from decisis.interfaces.cli import cli
+
+def admin(*words):
+    return CliRunner().invoke(cli, ["admin", *words], catch_exceptions=False).stdout.strip()
+
+made = []
+for org, drafts in json.load(sys.stdin).items():
+    admin("org", "create", org), admin("member", "add", org, "alice")
+    with decisis.open(token=(token := admin("token", "create", org, "alice"))) as ledger:
+        batches = (ledger.batch(decisions=drafts[n : n + 500]) for n in range(0, len(drafts), 500))
+        made.append((org, token, [d.id for batch in batches for d in batch.decisions]))
+json.dump(made, sys.stdout)
+"""
 
 
-def seed(service, name, size, rng):
-    """An org's name, a token, and its decisions' ids."""
-    create_org(service, name)
-    operator = service.ledger(Caller(name, operator=True))
-    operator._run(members.add_member, name="alice")
-    token, ids = operator.admin.create_token(member="alice").token, []
-    ledger = service.ledger(Caller(name, token=token))
-    for start in range(0, size, 1000):
-        drafts = [draft(rng, n) for n in range(start, min(start + 1000, size))]
-        ids += [decision.id for decision in ledger.batch(decisions=drafts).decisions]
-    return name, token, ids
+def seed(python, url, folder, size, orgs, rng):
+    """Return each org's name, a token and its decisions' ids, written by that Python's Decisis."""
+    drafts = {f"org-{n}": [draft(rng, k) for k in range(size // orgs)] for n in range(orgs)}
+    env = os.environ | {"DECISIS_HOME": f"{folder}/seeding", "DECISIS_DATABASE_URL": url}
+    made = subprocess.check_output([python, "-c", SEED], input=to_json(drafts), env=env)
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("ANALYZE")  # as autovacuum would have by now
+    return json.loads(made)
 
 
 def request(kind, org, rng):
@@ -127,21 +140,30 @@ def latency(taken):
     return f"p50 {centiles[49] * 1e3:.1f} ms, p99 {centiles[98] * 1e3:.1f} ms"
 
 
-def mixed(node, orgs, count, clients, rng, statuses):
+def mixed(nodes, orgs, count, clients, rng, statuses):
+    """Send the same requests to each node in turn."""
     warm_up = [request(kind, org, rng) for kind in MIX for org in orgs]  # builds every index
-    send(node.port, warm_up, clients, defaultdict(list), statuses)
-    times, seconds, footprints = defaultdict(list), 0, []
+    for node in nodes.values():
+        send(node.port, warm_up, clients, defaultdict(list), statuses)
+    times, seconds = {name: defaultdict(list) for name in nodes}, Counter()
+    footprints, results = defaultdict(list), []
     for _ in range(ROUNDS):
         kinds = rng.choices(list(MIX), list(MIX.values()), k=count // ROUNDS)
         requests = [request(kind, rng.choice(orgs), rng) for kind in kinds]
-        seconds += send(node.port, requests, clients, times, statuses)
-        footprints.append(footprint(node.process.pid))
-    every = [taken for kind in MIX for taken in times[kind]]
-    print(f"mixed, {clients} clients: {len(every) / seconds:.0f} a second, {latency(every)}")
-    for kind in MIX:
-        print(f"  {kind}: {latency(times[kind])}")
-    memory, threads = zip(*footprints, strict=True)
-    print(f"after each round: {list(memory)} MiB, {list(threads)} threads (flat)")
+        for name, node in nodes.items():
+            seconds[name] += send(node.port, requests, clients, times[name], statuses)
+            footprints[name].append(footprint(node.process.pid))
+    for name in nodes:
+        every = [taken for kind in MIX for taken in times[name][kind]]
+        results.append((rate := len(every) / seconds[name], quantiles(every, n=100)[98]))
+        print(f"mixed on {name}, {clients} clients: {rate:.0f} a second, {latency(every)}")
+        for kind in MIX:
+            print(f"  {kind}: {latency(times[name][kind])}")
+        memory, threads = zip(*footprints[name], strict=True)
+        print(f"  after each round: {list(memory)} MiB, {list(threads)} threads (flat)")
+    if len(results) == 2:
+        rate, p99 = (ours / theirs for ours, theirs in zip(*results, strict=True))
+        print(f"to release 1: {rate:.2f}x the rate (at least 2), {p99:.2f}x the p99 (at most 0.5)")
 
 
 def fetching(ports, orgs, count, clients, rng, statuses):
@@ -154,23 +176,28 @@ def fetching(ports, orgs, count, clients, rng, statuses):
             else:
                 send(port, requests, clients, defaultdict(list), statuses)
     ours, bare = (len(times[port]["fetch"]) / seconds[port] for port in ports)
-    print(f"fetch rate, to a bare handler: {ours / bare:.2f}x (at least 0.33)")
+    print(f"fetch rate, to a bare handler: {ours / bare:.2f}x (at least 0.55)")
     for name, rate, port in zip(("decisis", "bare"), (ours, bare), ports, strict=True):
         print(f"  {name}: {rate:.0f} a second, {latency(times[port]['fetch'])}")
 
 
-def main(size, orgs, requests, clients):
-    rng, statuses = random.Random(1), Counter()
-    with tempfile.TemporaryDirectory() as folder, Postgres(durable=True) as postgres:
-        url, home = postgres.new_database(), Path(folder, "home")
-        with closing(opening.service(home, url)) as service:
-            seeded = [seed(service, f"org-{n}", size // orgs, rng) for n in range(orgs)]
-            with service.database.connect() as connection:
-                connection.exec_driver_sql("ANALYZE")  # as autovacuum would have by now
-        print(f"{orgs} orgs, {size:,} decisions, one worker")
-        with Node(home, url, DECISIS_RATE_LIMIT="1000000") as node, bare_server(url) as bare:
-            mixed(node, seeded, requests, clients, rng, statuses)
-            fetching((node.port, bare), seeded, requests // 2, clients, rng, statuses)
+def main(size, orgs, requests, clients, release_1):
+    rng, statuses, limit = random.Random(1), Counter(), {"DECISIS_RATE_LIMIT": "1000000"}
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        postgres = stack.enter_context(Postgres(durable=True))
+        url = postgres.new_database()
+        seeded = seed(release_1 or sys.executable, url, folder, size, orgs, rng)
+        nodes = {"this": Node(Path(folder, "this"), url, **limit)}
+        if release_1:
+            copy = postgres.new_database(template=url)
+            nodes["release 1"] = Node(Path(folder, "old"), copy, python=release_1, **limit)
+        for node in nodes.values():
+            stack.enter_context(node)
+        bare = stack.enter_context(bare_server(url))
+        print(f"{orgs} orgs, {size:,} decisions, one worker", flush=True)
+        mixed(nodes, seeded, requests, clients, rng, statuses)
+        fetching((nodes["this"].port, bare), seeded, requests // 2, clients, rng, statuses)
     errors = {status: count for status, count in statuses.items() if status >= 300}
     print(f"errors in {statuses.total():,} requests: {errors or 'none'}")
     sys.exit(bool(errors))
@@ -182,4 +209,5 @@ if __name__ == "__main__":
     parser.add_argument("--orgs", type=int, default=200)
     parser.add_argument("--requests", type=int, default=18_000)
     parser.add_argument("--clients", type=int, default=16)
+    parser.add_argument("--release-1", metavar="PYTHON", help="as `make .release-1` installs it")
     main(**vars(parser.parse_args()))

@@ -52,12 +52,12 @@ class Postgres:
         if (self.folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
-    def new_database(self):
+    def new_database(self, template="/template1"):
         import psycopg
 
         name, server = f"test_{secrets.token_hex(6)}", f"postgresql://decisis@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template.rpartition('/')[2]}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):

@@ -24,7 +24,9 @@ from decisis.model.trail.operations import PutMember
 from decisis.plugin.host import Host
 from decisis.plugin.monitor import Monitor
 from decisis.plugin.search import SearchBackend
-from decisis.search.indexes import Indexes
+from decisis.plugin.signatures import is_shared
+from decisis.search.indexes import AnyIndexes, Indexes
+from decisis.search.shared_index import SharedIndex
 from decisis.store import transactions
 from decisis.store.db import schema
 from decisis.store.db.encryption import Cipher
@@ -85,8 +87,10 @@ class Service:
             return self._database
 
     @cached_property
-    def indexes(self) -> Indexes:
+    def indexes(self) -> AnyIndexes:
         backend = self.host.find(SearchBackend, self.search, "search backend")
+        if is_shared(backend):
+            return SharedIndex(self.database, backend)
         return Indexes(self.database, self.home / "index", backend)
 
     def follows_files(self, org: str) -> bool:

@@ -34,9 +34,12 @@ class Parts(NamedTuple):
     other_fields: Any
 
 
+_CHECKSUMS = f"{{:0{_CHECKSUM_LENGTH}x}}" * len(Parts._fields)
+
+
 def version_of(parts: Parts) -> str:
-    texts = [to_json(part) for part in parts]
-    checksums = "".join(f"{crc32(text):08x}"[:_CHECKSUM_LENGTH] for text in texts)
+    texts = list(map(to_json, parts))
+    checksums = _CHECKSUMS.format(*[crc32(text) >> 32 - 4 * _CHECKSUM_LENGTH for text in texts])
     return (checksums + sha256(b"\n".join(texts)).hexdigest())[:_LENGTH]
 
 

@@ -72,7 +72,8 @@ def _follow_erasures(service: Service, stop: threading.Event, followed: dict[str
         tenants.discard_orphaned_indexes(service)
     heads = retention.heads(service.database)
     for deleted in followed.keys() - heads.keys():
-        del followed[deleted]
+        if scrub(service, deleted):  # or it is tried again: a shared index may have been away
+            del followed[deleted]
     for org, entries in heads.items():
         seen = followed.get(org, 0)
         if seen == entries or stop.is_set():

@@ -8,15 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from decisis.client.service import LOCAL, Service
+from decisis.client.service import Service
 from decisis.model.base import Model
 from decisis.model.errors import DecisisError
 from decisis.model.scopes import Caller, is_org_name
+from decisis.operator import tenants
 from decisis.plugin.search import SearchBackend
 from decisis.search.index_folders import Folders
 from decisis.store.db import integrity, schema, vacuum
 from decisis.store.db.engine import Database
-from decisis.store.unscoped import cursors
+from decisis.store.unscoped import cursors, deletion
 
 Level = Literal["ok", "warning", "failed"]
 Verdicts = Iterator[tuple[Level, str]]
@@ -79,14 +80,21 @@ def _schema(service: Service) -> Verdicts:
             yield "ok", f"at {found}, with every table, index and guard"
 
 
+_SCRATCH_ORG = f"doctor-{os.getpid()}"
+
+
 def _search(service: Service) -> Verdicts:
     """Only a real search shows that a backend has its libraries and its model."""
     with TemporaryDirectory() as folder:
         scratch = Service(Path(folder), search=service.search)
         scratch.host = service.host
-        with scratch.ledger(Caller(LOCAL, member="doctor"), closes=True) as ledger:
+        tenants.create_org(scratch, tenants.OrgDraft(name=_SCRATCH_ORG, admin="doctor"))
+        with scratch.ledger(Caller(_SCRATCH_ORG, member="doctor"), closes=True) as ledger:
             decision = ledger.record(question="Does search work?", because="It is being checked.")
-            if ledger.precedents(decision.question):
+            found = ledger.precedents(decision.question)
+            deletion.delete_rows(scratch.database, _SCRATCH_ORG)
+            scratch.indexes.purge(_SCRATCH_ORG)  # a shared index would keep it
+            if found:
                 yield "ok", f"{service.search} indexes and finds a decision"
             else:
                 yield "failed", f"{service.search} does not find a decision by its own question"

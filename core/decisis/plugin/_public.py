@@ -25,10 +25,12 @@ from decisis.plugin.rules import Act, Rule
 from decisis.plugin.search import (
     Candidate,
     Highlight,
+    IndexedOrg,
     JudgingBackend,
     JudgingSearch,
     Search,
     SearchBackend,
+    SharedBackend,
     TextQuery,
 )
 from decisis.plugin.sign_in import Identity, SignIn, SignInAttempt
@@ -62,6 +64,7 @@ __all__ = [
     "Highlight",
     "Identity",
     "Importer",
+    "IndexedOrg",
     "Job",
     "JsonObject",
     "JudgingBackend",
@@ -87,6 +90,7 @@ __all__ = [
     "ScratchOrg",
     "Search",
     "SearchBackend",
+    "SharedBackend",
     "SignIn",
     "SignInAttempt",
     "Skipped",

@@ -25,7 +25,7 @@ from decisis.plugin.routes import Route
 from decisis.plugin.rules import Rule
 from decisis.plugin.search import SearchBackend
 from decisis.plugin.sign_in import SignIn
-from decisis.plugin.signatures import check_signatures, check_together
+from decisis.plugin.signatures import check_signatures, check_together, is_shared
 from decisis.plugin.tasks import Job, Listener
 from decisis.plugin.webhooks import Webhook
 
@@ -171,7 +171,8 @@ def _call_hooks(name: str, module: Any, only: str | None) -> tuple[dict[type, di
 def _is_a(thing: object, kind: type) -> bool:
     """`isinstance` would run a protocol's properties, and a backend's may load a model."""
     if kind is SearchBackend:
-        return {"name", "version", "write", "open", "search"} <= set(dir(thing))
+        has = set(dir(thing))
+        return {"name", "version", "write", "open", "search"} <= has or is_shared(thing)
     return isinstance(thing, kind)
 
 

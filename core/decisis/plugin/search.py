@@ -1,6 +1,7 @@
 """The contract of a search backend."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
@@ -10,10 +11,12 @@ from decisis.model.precedents import Candidate, Document
 __all__ = [
     "Candidate",
     "Highlight",
+    "IndexedOrg",
     "JudgingBackend",
     "JudgingSearch",
     "Search",
     "SearchBackend",
+    "SharedBackend",
     "TextQuery",
 ]
 
@@ -34,6 +37,10 @@ class SearchBackend(Protocol):
 
     Only `write` may change the folder's files: the core takes any other change for damage. If a
     method raises anything but a `DecisisError`, the core rebuilds and tries once more.
+
+    Two more methods are optional, and make it quicker. `remove(folder, ids)` takes decisions out of
+    an index, which is otherwise built again. `in_memory(documents)` returns a snapshot of a few new
+    decisions, which spares a `write` before each search; it must change no answer.
     """
 
     name: str
@@ -104,6 +111,52 @@ class JudgingSearch(Search, Protocol):
 
     def best_passage(self, decision_id: str) -> int | None:
         """Return the offset in `Document.text` of the passage closest in meaning, if known."""
+
+
+class IndexedOrg(NamedTuple):
+    """One copy of an org's decisions in a shared index, and how much of the trail it has."""
+
+    name: str
+    founding_hash: str
+    """Tells this org from any other that has had its name."""
+    generation: str = "0"
+    """Changes when the copy is built again."""
+    seq: int = 0
+    hash: str = ""
+
+
+class SharedBackend(Protocol):
+    """Keeps every org in one index on a server, which all nodes use.
+
+    If that server is away, or answers in part, a method must raise `Unavailable`.
+    """
+
+    name: str
+
+    def load(self, org: str, founding_hash: str) -> IndexedOrg | None:
+        """Return what `save` last stored for the org."""
+
+    def save(self, org: IndexedOrg) -> None:
+        """Store how far the org has been indexed, where it is lost if its decisions are."""
+
+    def write(
+        self, org: IndexedOrg, changed: Mapping[str, tuple[str, Document] | None], revision: int
+    ) -> None:
+        """Put each decision, by id, in its scope; or remove it. It is then found on any node.
+
+        Several nodes may write at once. A decision's highest `revision` must win.
+        """
+
+    def search(
+        self, org: IndexedOrg, scopes: Sequence[str], query: TextQuery
+    ) -> tuple[JudgingSearch, date]:
+        """Prepare a search that counts these scopes alone, and give their latest `decided_on`."""
+
+    def drop(self, org: str, keep: IndexedOrg | None) -> None:
+        """Delete the org's other generations; or, with no `keep`, all that has its name."""
+
+    def scrub(self) -> None:
+        """Have the text of removed decisions taken off the server's disks."""
 
 
 class JudgingBackend(SearchBackend, Protocol):

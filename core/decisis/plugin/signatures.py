@@ -29,6 +29,19 @@ _BACKEND_METHODS = {
     "open": ("folder",),
     "search": ("snapshots", "text"),
 }
+_SHARED_BACKEND_METHODS = {
+    "load": ("org", "founding_hash"),
+    "save": ("org",),
+    "write": ("org", "changed", "revision"),
+    "search": ("org", "scopes", "query"),
+    "drop": ("org", "keep"),
+    "scrub": (),
+}
+
+
+def is_shared(backend: object) -> bool:
+    """Whether it has the methods of a `SharedBackend`."""
+    return _SHARED_BACKEND_METHODS.keys() <= set(dir(backend))
 
 
 def check_signatures(thing: Any) -> None:
@@ -51,8 +64,9 @@ def check_signatures(thing: Any) -> None:
         model = thing.fields if isinstance(thing, EntityType) else thing.inputs
         if model is not None and not (isinstance(model, type) and issubclass(model, BaseModel)):
             raise TypeError(f"{thing.name}: its model must be a subclass of BaseModel")
-    elif _BACKEND_METHODS.keys() <= set(dir(thing)):
-        for method, arguments in _BACKEND_METHODS.items():
+    elif is_shared(thing) or _BACKEND_METHODS.keys() <= set(dir(thing)):
+        methods = _SHARED_BACKEND_METHODS if is_shared(thing) else _BACKEND_METHODS
+        for method, arguments in methods.items():
             check_call(thing.name, getattr(thing, method), *arguments)
 
 

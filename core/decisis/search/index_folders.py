@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
@@ -14,8 +15,10 @@ from pydantic_core import from_json, to_json
 from decisis.model.precedents import Document
 from decisis.model.trail.entries import Head
 from decisis.plugin.search import SearchBackend
+from decisis.search import progress
 from decisis.store.db.rows import Rows
 from decisis.store.unscoped import archive, documents
+from decisis.store.unscoped.documents import Changes
 
 
 class Indexed(NamedTuple):
@@ -30,6 +33,8 @@ class Checkpoint(NamedTuple):
     head: Head
     version: str
     scopes: dict[str, Indexed]
+    stained: list[str]
+    """The scopes whose files may still hold erased words, though no search finds them."""
 
 
 def seal(folder: Path) -> str:
@@ -48,10 +53,21 @@ class Folders:
     def __init__(self, root: Path, org: str) -> None:
         self._org = root / org
         self._previous = root / f"{org}.previous"
+        self._aside = root / f"{org}.aside"
         self._checkpoint = self._org / "checkpoint.json"
 
     def lock(self) -> FileLock:
         return FileLock(self._org.with_suffix(".lock"))
+
+    @contextmanager
+    def rewriting(self) -> Iterator[None]:
+        """Let one process at a time build aside, and clear up after any that died doing it."""
+        with FileLock(self._org.with_suffix(".aside-lock")):
+            _delete(self._aside)
+            try:
+                yield
+            finally:
+                _delete(self._aside)
 
     def of(self, audience: str) -> Path:
         return self._org / sha256(audience.encode()).hexdigest()[:24]
@@ -66,19 +82,26 @@ class Folders:
         _delete(self._previous)
         _delete(self._org)
 
+    def entries_behind(self, rows: Rows, version: str) -> int:
+        saved, head = self._read_checkpoint(version), archive.head_of(rows) or Head()
+        return head.seq - (saved.head.seq if saved else 0)
+
     def catch_up(self, rows: Rows, backend: SearchBackend, needed: Collection[str]) -> Checkpoint:
         """Bring every scope up to date, and build again any `needed` one that is damaged."""
         saved, head = self._read_checkpoint(backend.version), archive.head_of(rows) or Head()
         if saved and saved.head == head and not self._damaged(saved, needed):
             return saved
         _delete(self._previous)
-        if saved and documents.is_on_trail(rows, saved.head):
+        if saved and documents.hash_at(rows, saved.head.seq) == saved.head.hash:
             changes, scopes = documents.changes(rows, saved.head.seq), saved.scopes
+            changes.stained = (changes.stained | {*saved.stained}) & scopes.keys()
             self._checkpoint.unlink()  # if this process dies now, the next starts afresh
             self._previous.mkdir()
-            for audience in self._damaged(saved, {*needed, *changes.afresh, *changes.reworded}):
+            touched = {*needed, *changes.removed, *changes.reworded}
+            for audience in self._damaged(saved, touched):
                 _delete(self.of(audience))
                 changes.afresh.add(audience)
+            self._remove(rows, backend, changes, scopes)
         else:
             changes, scopes = documents.everything(rows), {}
             self._org.mkdir(exist_ok=True)
@@ -87,13 +110,56 @@ class Folders:
         try:
             for audience, ids in documents.to_index(rows, changes).items():
                 known = None if audience in changes.afresh else scopes.get(audience)
-                wanted = documents.documents(rows, audience, ids)
+                wanted = progress.counted(documents.documents(rows, audience, ids), len(ids))
                 scopes[audience] = self._write(backend, self.of(audience), wanted, known)
         finally:
             _delete(self._previous)
-        saved = Checkpoint(head, backend.version, scopes)
-        self._checkpoint.write_bytes(to_json(saved))
-        return saved
+        stained = sorted(changes.stained - changes.afresh)
+        return self._save(Checkpoint(head, backend.version, scopes, stained))
+
+    def build_aside(self, rows: Rows, backend: SearchBackend, audiences: list[str]) -> Checkpoint:
+        """Build these scopes beside the indexes in use. Hold `rewriting()`, and not `lock()`."""
+        scopes = {}
+        self._aside.mkdir()
+        for audience, ids in documents.to_index(rows, Changes(afresh=set(audiences))).items():
+            folder, wanted = (
+                self._aside / self.of(audience).name,
+                documents.documents(rows, audience, ids),
+            )
+            scopes[audience] = self._write(
+                backend, folder, progress.counted(wanted, len(ids)), None
+            )
+        return Checkpoint(archive.head_of(rows) or Head(), backend.version, scopes, [])
+
+    def swap_in(self, fresh: Checkpoint, version: str) -> None:
+        """Use what `build_aside` made. The next `catch_up` goes again over what came meanwhile."""
+        if saved := self._read_checkpoint(version):
+            self._checkpoint.unlink()
+            for audience in fresh.scopes:
+                _delete(folder := self.of(audience))
+                (self._aside / folder.name).rename(folder)
+            stained = [audience for audience in saved.stained if audience not in fresh.scopes]
+            self._save(
+                Checkpoint(
+                    min(saved.head, fresh.head), version, saved.scopes | fresh.scopes, stained
+                )
+            )
+        _delete(self._aside)
+
+    def _remove(
+        self, rows: Rows, backend: SearchBackend, changes: Changes, scopes: dict[str, Indexed]
+    ) -> None:
+        """Take decisions out of the scopes that they left, or have those built again."""
+        for audience in (changes.removed.keys() & scopes.keys()) - changes.afresh:
+            if remove := getattr(backend, "remove", None):
+                remove(folder := self.of(audience), changes.removed[audience])
+                scopes[audience] = Indexed(seal(folder), documents.newest(rows, audience))
+            else:
+                changes.afresh.add(audience)
+
+    def _save(self, checkpoint: Checkpoint) -> Checkpoint:
+        self._checkpoint.write_bytes(to_json(checkpoint))
+        return checkpoint
 
     def _write(
         self, backend: SearchBackend, folder: Path, new: Iterator[Document], known: Indexed | None
@@ -117,9 +183,9 @@ class Folders:
 
     def _read_checkpoint(self, wanted: str) -> Checkpoint | None:
         try:
-            head, version, scopes = from_json(self._checkpoint.read_bytes())
+            head, version, scopes, stained = from_json(self._checkpoint.read_bytes())
             scopes = {name: Indexed(s, date.fromisoformat(d)) for name, (s, d) in scopes.items()}
-            return Checkpoint(Head(*head), version, scopes) if version == wanted else None
+            return Checkpoint(Head(*head), version, scopes, stained) if version == wanted else None
         except (OSError, ValueError, TypeError, AttributeError):
             return None
 

@@ -6,22 +6,26 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from decisis.model.errors import DecisisError, Unavailable
-from decisis.model.precedents import Candidate
+from decisis.model.precedents import Candidate, Document
 from decisis.plugin.search import JudgingBackend, JudgingSearch, SearchBackend, TextQuery
 from decisis.search.estimates import EstimatedSearch, NoMatches
 from decisis.search.index_folders import Checkpoint, Folders, Indexed, seal
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.read.reader import Reader
+from decisis.store.unscoped import documents
 
 OPEN_SNAPSHOTS = 256  # each may hold a thread, and maps a few dozen files
 KNOWN_ORGS = 4_096
+LONG_BUILD = 5_000
+"""A build from this many entries of a trail waits for any other such in the process."""
+_BUILDS = threading.Lock()
 
 
-class _Prepared(NamedTuple):
+class Prepared(NamedTuple):
     search: JudgingSearch
     newest: date
 
@@ -35,9 +39,9 @@ class _Opened(NamedTuple):
 class IndexQuery:
     """One query. If an index turns out to be damaged, it is built again and asked once more."""
 
-    def __init__(self, prepare: Callable[[bool], _Prepared] | None) -> None:
+    def __init__(self, prepare: Callable[[bool], Prepared] | None) -> None:
         self._prepare = prepare
-        self._prepared: _Prepared | None = None
+        self._prepared: Prepared | None = None
 
     @property
     def newest(self) -> date:
@@ -64,8 +68,18 @@ class IndexQuery:
         raise Unavailable(f"the search index cannot be built: {failure}") from failure
 
 
+class AnyIndexes(Protocol):
+    """This node's own `Indexes`, or a `SharedIndex`."""
+
+    def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery: ...
+
+    def purge(self, org: str) -> None: ...
+
+    def expire(self, org: str) -> None: ...
+
+
 class Indexes:
-    """Safe to share between threads."""
+    """One node's indexes, in folders. Safe to share between threads."""
 
     def __init__(self, database: Database, folder: Path, backend: SearchBackend) -> None:
         self._database = database
@@ -73,6 +87,7 @@ class Indexes:
         self._backend = backend
         # Not isinstance: it would read `version`, which may load a model.
         self._judging = cast(JudgingBackend, backend) if hasattr(backend, "judge") else None
+        self._in_memory: Any = getattr(backend, "in_memory", None)
         self._checkpoints: OrderedDict[str, Checkpoint] = OrderedDict()
         self._snapshots: OrderedDict[tuple[str, str], _Opened] = OrderedDict()
         self._lock = threading.Lock()
@@ -80,18 +95,20 @@ class Indexes:
     def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery:
         """Search the viewer's scopes, having indexed all that was acknowledged before now."""
 
-        def prepare(rebuild: bool) -> _Prepared:
-            opened = None if rebuild else self._current(reader)
+        def prepare(rebuild: bool) -> Prepared:
+            opened, recent = (None if rebuild else self._current(reader)) or (None, [])
             if opened is None:
                 opened = self._open(reader.viewer.org, reader.viewer.audiences, rebuild=rebuild)
             snapshots = [scope.snapshot for scope in opened]
+            snapshots += [self._in_memory(recent)] if recent else []
+            days = [*(scope.indexed.newest for scope in opened), *(d.decided_on for d in recent)]
             if self._judging:
                 # The org's abbreviations are among its settings, which only members may read.
                 abbreviations = reader.settings.abbreviations if reader.viewer.role else {}
                 search = self._judging.judge(snapshots, TextQuery(text, abbreviations, prefix))
             else:
                 search = EstimatedSearch(self._backend.search(snapshots, text))
-            return _Prepared(search, max((s.indexed.newest for s in opened), default=date.min))
+            return Prepared(search, max(days, default=date.min))
 
         return IndexQuery(prepare if text else None)
 
@@ -99,12 +116,27 @@ class Indexes:
         """Take erased words off the disk now, not at the next search. Call it after the commit."""
         for root in filter(Path.is_dir, self._folder.glob("*")):
             folders = Folders(root, org)
+            if root.name == self._backend.name and folders.exist():
+                with suppress(Exception):  # this spares the other scopes a rebuild
+                    self._rewrite_stained(folders, org)
+                    continue
             with folders.lock():
-                if root.name == self._backend.name and folders.exist():
-                    with suppress(Exception):  # catching up spares the other scopes a rebuild
-                        self._catch_up(folders, org, ())
-                        continue
                 folders.discard()
+        with self._lock:  # an open snapshot keeps its deleted files on the disk
+            for key in [key for key in self._snapshots if key[0] == org]:
+                del self._snapshots[key]
+
+    def _rewrite_stained(self, folders: Folders, org: str) -> None:
+        """Build each index that has held erased words again, while searches go on in the old."""
+        with folders.rewriting():
+            while True:
+                with folders.lock():
+                    if not (stained := self._catch_up(folders, org, ()).stained):
+                        return
+                with _BUILDS, self._database.transaction(writes=False) as connection:
+                    fresh = folders.build_aside(Rows(connection, org), self._backend, stained)
+                with folders.lock():
+                    folders.swap_in(fresh, self._backend.version)
 
     def expire(self, org: str) -> None:
         """Have the org's indexes built again, for a change that the trail does not show."""
@@ -115,17 +147,26 @@ class Indexes:
     def _catch_up(self, folders: Folders, org: str, needed: Sequence[str]) -> Checkpoint:
         # A connection of its own sees only what is committed, and all of that.
         with self._database.transaction(writes=False) as connection:
+            rows = Rows(connection, org)
+            if folders.entries_behind(rows, self._backend.version) < LONG_BUILD:
+                return folders.catch_up(rows, self._backend, needed)
+        # Builds at once would each take as long as all, and leave other orgs little of the GIL.
+        with _BUILDS, self._database.transaction(writes=False) as connection:
             return folders.catch_up(Rows(connection, org), self._backend, needed)
 
-    def _current(self, reader: Reader) -> list[_Opened] | None:
-        """The viewer's snapshots, if they are all open, up to date and undamaged."""
+    def _current(self, reader: Reader) -> tuple[list[_Opened], list[Document]] | None:
+        """The viewer's snapshots, if all are open and sound; and the decisions that they lack."""
         org, audiences, found = reader.viewer.org, reader.viewer.audiences, []
         if not audiences:
-            return []
+            return [], []
+        if (checkpoint := self._checkpoints.get(org)) is None:
+            return None
+        recent: list[Document] | None = []
+        if checkpoint.head != reader.head:
+            recent = documents.recent(reader, checkpoint.head) if self._in_memory else None
+        if recent is None:
+            return None
         with self._lock:
-            checkpoint = self._checkpoints.get(org)
-            if checkpoint is None or checkpoint.head != reader.head:
-                return None
             for audience in filter(checkpoint.scopes.__contains__, audiences):
                 opened = self._snapshots.get((org, audience))
                 if opened is None or opened.indexed != checkpoint.scopes[audience]:
@@ -134,7 +175,8 @@ class Indexes:
                 found.append(opened)
         if not Folders(self._folder / self._backend.name, org).exist():
             return None
-        return found if all(seal(scope.folder) == scope.indexed.seal for scope in found) else None
+        is_sound = all(seal(scope.folder) == scope.indexed.seal for scope in found)
+        return (found, recent) if is_sound else None
 
     def _open(self, org: str, audiences: Sequence[str], *, rebuild: bool) -> list[_Opened]:
         folders, found = Folders(self._folder / self._backend.name, org), []

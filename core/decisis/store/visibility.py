@@ -17,6 +17,7 @@ from decisis.model.ids import derived_id
 from decisis.model.scopes import ORG as WHOLE_ORG
 from decisis.model.scopes import PUBLIC, Caller, Viewer, covers, member_audiences, scope_of
 from decisis.store.db.dialects import among
+from decisis.store.db.prepared import Prepared
 from decisis.store.db.rows import ORG, AnyRow, Rows
 from decisis.store.tables import (
     browser_sessions,
@@ -56,7 +57,9 @@ ENTRIES = (
     .subquery()
 )
 
-_MEMBER_NAMED = select(members).where(members.c.org == ORG, members.c.name == bindparam("name"))
+_MEMBER_NAMED = Prepared(
+    select(members).where(members.c.org == ORG, members.c.name == bindparam("name"))
+)
 _HOLDER = (
     select(members, tokens.c.id.label("token_id"), tokens.c.agent, tokens.c.read_only)
     .add_columns(tokens.c.audiences, *(column for column in orgs.c if column.name != "org"))
@@ -64,13 +67,15 @@ _HOLDER = (
     .where(members.c.org == bindparam("token_org"))
     .where(or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > bindparam("now")))
 )
-_MEMBER_WITH_TOKEN = _HOLDER.join_from(members, tokens).where(tokens.c.hash == bindparam("hash"))
+_MEMBER_WITH_TOKEN = Prepared(
+    _HOLDER.join_from(members, tokens).where(tokens.c.hash == bindparam("hash"))
+)
 _BEGAN_WITH = and_(
     tokens.c.org == members.c.org,
     tokens.c.member_id == members.c.id,
     tokens.c.id == browser_sessions.c.token_id,
 )
-_MEMBER_WITH_SESSION = (
+_MEMBER_WITH_SESSION = Prepared(
     _HOLDER.join_from(members, browser_sessions)
     .outerjoin(tokens, _BEGAN_WITH)
     .where(browser_sessions.c.hash == bindparam("hash"))
@@ -82,12 +87,12 @@ _MEMBER_WITH_SESSION = (
 def holder_of(rows: Rows, token: str, *, in_browser: bool) -> AnyRow:
     """A token's member, with the columns of their org: that spares most requests a statement."""
     is_session = in_browser and token_format.SESSION_PATTERN.fullmatch(token)
-    holder = rows.run(
+    holder = rows.first(
         _MEMBER_WITH_SESSION if is_session else _MEMBER_WITH_TOKEN,
         token_org=token_format.org_of(token),
         hash=token_format.hashed(token),
         now=stamp(datetime.now(UTC)),
-    ).first()
+    )
     if holder is None:
         raise Unauthorized(token_format.REFUSAL)
     return holder
@@ -106,7 +111,7 @@ def identify(rows: Rows, caller: Caller, member: AnyRow | None, *, allow_public:
             return Viewer(caller.org, _within(outside, limit), token_id=member.token_id)
         token_id, agent, read_only = member.token_id, member.agent, bool(member.read_only)
     elif caller.member is not None:
-        member = rows.run(_MEMBER_NAMED, name=caller.member).first()
+        member = rows.first(_MEMBER_NAMED, name=caller.member)
         if member is None:
             raise NotFound(
                 f"{quoted(caller.member)} is not a member of the org {caller.org}; act as one with "

@@ -58,7 +58,7 @@ class SearchContract(Contract):
     def test_an_index_that_was_deleted_gives_the_same_answers(self, world: World) -> None:
         before = world.alice.precedents("orders after an outage")
         world._service.close()
-        shutil.rmtree(world._service.home / "index")
+        shutil.rmtree(world._service.home / "index", ignore_errors=True)  # a shared one has none
         assert world.alice.precedents("orders after an outage") == before != []
 
     def test_hidden_records_change_nothing(self, world: World) -> None:

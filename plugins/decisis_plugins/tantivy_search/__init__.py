@@ -9,6 +9,7 @@ from decisis_plugins import word_search
 
 if TYPE_CHECKING:
     from decisis_plugins.tantivy_search.index import Snapshot
+    from decisis_plugins.tantivy_search.recent import Recent
     from decisis_plugins.word_search.search import WordSearch
 
 
@@ -22,6 +23,16 @@ class Tantivy:
         from decisis_plugins.tantivy_search import index
 
         index.write(folder, documents)
+
+    def remove(self, folder: Path, ids: Iterable[str]) -> None:
+        from decisis_plugins.tantivy_search import index
+
+        index.write(folder, (), ids)
+
+    def in_memory(self, documents: Iterable[Document]) -> "Recent":
+        from decisis_plugins.tantivy_search.recent import Recent
+
+        return Recent(documents)
 
     def open(self, folder: Path) -> "Snapshot":
         from decisis_plugins.tantivy_search.index import Snapshot

@@ -30,10 +30,12 @@ SCHEMA = (
 )
 
 
-def write(folder: Path, documents: Iterable[Document]) -> None:
+def write(folder: Path, documents: Iterable[Document], removed: Iterable[str] = ()) -> None:
     replacing = tantivy.Index.exists(str(folder))
     writer = tantivy.Index(SCHEMA, str(folder)).writer(_WRITER_BYTES, num_threads=1)
     try:
+        for id_ in removed:
+            writer.delete_documents_by_term(ID, id_)
         for document in documents:
             if replacing:
                 writer.delete_documents_by_term(ID, document.id)
@@ -43,6 +45,10 @@ def write(folder: Path, documents: Iterable[Document]) -> None:
         writer.wait_merging_threads()  # which also releases the folder's lock
 
 
+def stored_prior(entry: Entry) -> float:
+    return float(2**entry.prior - 2)  # tantivy multiplies a score by log2(2 + x)
+
+
 def _indexed(entry: Entry) -> tantivy.Document:
     indexed = tantivy.Document()
     indexed.add_text(ID, entry.stored.id)
@@ -50,7 +56,7 @@ def _indexed(entry: Entry) -> tantivy.Document:
     for field, text in entry.fields.items():
         indexed.add_text(field, text)
     indexed.add_bytes(_STORED, "\n".join(entry.stored).encode())
-    indexed.add_float(PRIOR, 2**entry.prior - 2)  # tantivy multiplies by log2(2 + x)
+    indexed.add_float(PRIOR, stored_prior(entry))
     indexed.add_unsigned(_QUESTION_LENGTH, entry.question_length)
     indexed.add_unsigned(_TEXT_LENGTH, entry.text_length)
     return indexed

@@ -1,6 +1,6 @@
 """The seam between word search and an index: what an index stores, and what it must answer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, Self
 
 from decisis.plugin import Document
@@ -60,6 +60,9 @@ class Corpus(Protocol):
     question_length: int
     """The sum over its entries, as `text_length` is."""
     text_length: int
+
+    def prefetch(self, terms: Iterable[tuple[str, str]]) -> None:
+        """Expect `frequency` to be asked about these, which may save round trips."""
 
     def frequency(self, field: str, term: str) -> int:
         """Count the decisions that hold `term` in `field`."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from decisis.plugin import Highlight
 from decisis_plugins.word_search import terms
+from decisis_plugins.word_search.corpus import Analysed
 from decisis_plugins.word_search.scoring import Scorer
 
 _NOT_ASCII = b"?"
@@ -14,14 +15,18 @@ class Highlighter:
         self._scorer = scorer
         self._phrases = [(phrase.split(), words) for phrase, words in scorer.by_phrase.items()]
         self._terms = {*scorer.by_term, *(term for phrase, _ in self._phrases for term in phrase)}
-        # Stemming every word is slow, and a stem starts as its word does.
-        starts = (term[: 2 if len(term) < 5 else 3] for term in self._terms if term.isascii())
-        self._starts = {_NOT_ASCII, *map(str.encode, starts)}
+        self._starts: dict[str, set[bytes]] = {}
 
-    def find(self, text: str, language: str) -> list[Highlight]:
-        """List the matched words and phrases in order, without overlaps."""
+    def find(self, text: str, decision: Analysed) -> list[Highlight]:
+        """List the words and phrases that the decision matched, in order and without overlaps."""
+        if (starts := self._starts.get(decision.id)) is None:
+            held = self._terms.intersection(f"{decision.question} {decision.text}".split())
+            # Stemming every word is slow, and a stem starts as its word does.
+            cut = (term[: 2 if len(term) < 5 else 3] for term in held if term.isascii())
+            starts = self._starts[decision.id] = {_NOT_ASCII, *map(str.encode, cut)}
         found: list[Highlight] = []
-        places = [place for place in self._places(text, language) if place[2] in self._terms]
+        chunks = _chunks(text, starts)
+        places = [p for p in _places(text, chunks, decision.language) if p[2] in self._terms]
         for at, (start, end, term) in enumerate(places):
             matched = self._scorer.by_term.get(term)
             for phrase, words in self._phrases:
@@ -35,28 +40,32 @@ class Highlighter:
                 found.append(Highlight(start, end, word.token.word, self._scorer.weights[word]))
         return found
 
-    def _places(self, text: str, language: str) -> Iterator[tuple[int, int, str]]:
-        """Yield the start, end and term of each word that may be one of the query's."""
-        for offset, stop in self._chunks(text):
-            for word in terms.words_in(text[offset:stop]):
-                start, end = offset + word.start(), offset + word.end()
-                if terms.is_unspaced(word[0]):
-                    spans = ((at, at + width) for at in range(start, end) for width in (2, 1))
-                    yield from (
-                        (a, b, terms.stems(text[a:b], language)[0]) for a, b in spans if b <= end
-                    )
-                else:
-                    for term in terms.of_chunk(word[0], language)[0].split():
-                        yield start, end, term
 
-    def _chunks(self, text: str) -> list[tuple[int, int]]:
-        """List the spans between spaces that hold the start of a stem, or a letter beyond ASCII."""
-        plain = f"{text} ".encode("ascii", "replace").lower().replace(b"\n", b" ")
-        spans = set()
-        for start in filter(plain.__contains__, self._starts):
-            at = plain.find(start)
-            while at >= 0:
-                end = plain.find(b" ", at)
-                spans.add((plain.rfind(b" ", 0, at) + 1, end))
-                at = plain.find(start, end)
-        return sorted(spans)
+def _places(
+    text: str, chunks: list[tuple[int, int]], language: str
+) -> Iterator[tuple[int, int, str]]:
+    """Yield the start, end and term of each word that may be one of the query's."""
+    for offset, stop in chunks:
+        for word in terms.words_in(text[offset:stop]):
+            start, end = offset + word.start(), offset + word.end()
+            if terms.is_unspaced(word[0]):
+                spans = ((at, at + width) for at in range(start, end) for width in (2, 1))
+                yield from (
+                    (a, b, terms.stems(text[a:b], language)[0]) for a, b in spans if b <= end
+                )
+            else:
+                for term in terms.of_chunk(word[0], language)[0].split():
+                    yield start, end, term
+
+
+def _chunks(text: str, starts: set[bytes]) -> list[tuple[int, int]]:
+    """List the spans between spaces that hold the start of a stem, or a letter beyond ASCII."""
+    plain = f"{text} ".encode("ascii", "replace").lower().replace(b"\n", b" ")
+    spans = set()
+    for start in filter(plain.__contains__, starts):
+        at = plain.find(start)
+        while at >= 0:
+            end = plain.find(b" ", at)
+            spans.add((plain.rfind(b" ", 0, at) + 1, end))
+            at = plain.find(start, end)
+    return sorted(spans)

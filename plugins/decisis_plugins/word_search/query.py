@@ -7,7 +7,7 @@ from itertools import islice
 
 from decisis.plugin import TextQuery
 from decisis_plugins.word_search import abbreviations, frequencies, languages, spelling, terms
-from decisis_plugins.word_search.corpus import LANGUAGE, VOCABULARY, WORDS, Corpus
+from decisis_plugins.word_search.corpus import LANGUAGE, QUESTION, VOCABULARY, WORDS, Corpus
 from decisis_plugins.word_search.terms import Token
 
 MOST_WORDS = 300
@@ -52,6 +52,8 @@ class Query:
 
         first = list(islice(terms.tokens(question, self.language), MOST_WORDS))
         others = list(islice(terms.tokens(rest, self.language), MOST_WORDS - len(first)))
+        spelt = (phrase for token in (*first, *others) for phrase in self._spellings([token.word]))
+        corpus.prefetch((field, phrase[0]) for phrase in spelt for field in (WORDS, QUESTION))
         self._by_term: dict[Phrase, Word] = {}
         self.in_order = [self._word(token) for token in (*first, *others)]
         self.words = list(self._by_term.values())

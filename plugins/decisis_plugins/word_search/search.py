@@ -44,7 +44,7 @@ class WordSearch:
         return self._judge.same_matter(self._found[decision_id])
 
     def highlights(self, decision_id: str, text: str) -> Sequence[Highlight]:
-        return self._highlighter.find(text, self._found[decision_id].decision.language)
+        return self._highlighter.find(text, self._found[decision_id].decision)
 
     def best_passage(self, decision_id: str) -> int | None:
         return None

@@ -40,6 +40,7 @@ def correction(corpus: Corpus, word: str, language: str) -> str | None:
     if frequencies.zipf(word, language) > frequencies.RARE:
         return None
     near = {slip for slip in _slips(word) if len(slip) >= SHORTEST}
+    corpus.prefetch((VOCABULARY, slip) for slip in near)
     held = {slip: count for slip in near if (count := corpus.frequency(VOCABULARY, slip))}
     for meant in _commonest(held):
         # Common misspellings are in the word lists too, far below the right spelling.
@@ -51,7 +52,8 @@ def correction(corpus: Corpus, word: str, language: str) -> str | None:
 
 def splits(corpus: Corpus, word: str) -> list[list[str]]:
     """List the ways to read a word as two that the decisions hold, as in "loadbalancer"."""
-    pairs = ([word[:at], word[at:]] for at in range(3, min(len(word), LONGEST) - 2))
+    pairs = [[word[:at], word[at:]] for at in range(3, min(len(word), LONGEST) - 2)]
+    corpus.prefetch((VOCABULARY, half) for pair in pairs for half in pair)
     return [pair for pair in pairs if all(corpus.frequency(VOCABULARY, half) for half in pair)]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from decisis.interfaces.cli.printing import flag, warn
+from decisis.interfaces.cli.printing import flag, progress, warn
 
 if TYPE_CHECKING:
     from decisis.client.ledger import Ledger
@@ -80,6 +80,7 @@ def ledger(agent: str | None = None) -> "Ledger":
     """Open the ledger that the environment and the shared options choose, once for a command."""
     from decisis.client import logins, opening
     from decisis.client.settings import setting
+    from decisis.search import progress as index_progress
 
     context, key = click.get_current_context(), f"ledger {flag('org')} {flag('as')} {agent}"
     if key in context.meta:
@@ -93,6 +94,8 @@ def ledger(agent: str | None = None) -> "Ledger":
         token = None if flag("as") else setting("TOKEN")
         opened = opening.open(org=flag("org"), member=flag("as"), token=token, agent=agent)
         context.call_on_close(_warn_of_missing_store)
+        shown = index_progress.display.set(progress)
+        context.call_on_close(lambda: index_progress.display.reset(shown))
     context.meta[key] = context.with_resource(opened)
     context.call_on_close(lambda: context.meta.pop(key))
     return opened

@@ -1,8 +1,8 @@
 """The server's log: a JSON object a line on standard error, with the request's id in each."""
 
 import logging
+import random
 import re
-import secrets
 import time
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -23,7 +23,7 @@ log = logging.getLogger("decisis.requests")
 async def log_request(context: AsgiContext, call_next: Next) -> None:
     """Log the route, but not the URL, which may hold keys, search terms or an invitation."""
     given = context.header(b"x-request-id")
-    request_id = given if _GIVEN_ID.fullmatch(given) else secrets.token_hex(8)
+    request_id = given if _GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
     context.reply_headers.append((b"x-request-id", request_id.encode()))
     before, start = _REQUEST_ID.set(request_id), time.perf_counter()
     try:

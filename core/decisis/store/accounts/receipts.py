@@ -6,19 +6,24 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from decisis.model.fields import stamp
+from decisis.store.db.prepared import Prepared
 from decisis.store.db.rows import ORG, AnyRow
 from decisis.store.tables import receipts
 from decisis.store.transactions import Writer
 
 LIFETIME = timedelta(hours=24)
-_FIND = select(receipts).where(receipts.c.org == ORG, receipts.c.key == bindparam("wanted"))
-_PRUNE = receipts.delete().where(receipts.c.org == ORG, receipts.c.at < bindparam("oldest"))
+_FIND = Prepared(
+    select(receipts).where(receipts.c.org == ORG, receipts.c.key == bindparam("wanted"))
+)
+_PRUNE = Prepared(
+    receipts.delete().where(receipts.c.org == ORG, receipts.c.at < bindparam("oldest"))
+)
 
 
 def find(writer: Writer, key: str) -> AnyRow | None:
     """The org's head is locked, so of two requests with one key the second finds the first's."""
-    writer.rows.run(_PRUNE, oldest=stamp(datetime.now(UTC) - LIFETIME))
-    return writer.rows.run(_FIND, wanted=key).first()
+    writer.rows.all(_PRUNE, oldest=stamp(datetime.now(UTC) - LIFETIME))
+    return writer.rows.first(_FIND, wanted=key)
 
 
 def keep(writer: Writer, **receipt: Any) -> None:

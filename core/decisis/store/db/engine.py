@@ -14,6 +14,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from decisis.model.errors import Invalid, Unavailable
+from decisis.store.db import prepared
 
 DatabaseFailure = DBAPIError
 """What a statement raises. Never catch it within a transaction: it leaves one as `Unavailable`."""
@@ -57,8 +58,11 @@ class Database:
     def limit_statements(self, seconds: int) -> None:
         """Stop any statement that takes longer, from now on. A server does; a command does not."""
         self._seconds = seconds
-        (_limit_sqlite if self.file else _limit_postgresql)(self.engine, seconds)
-        if not self.file:  # or a node that froze in a write would keep its org's lock for good
+        if self.file:
+            _limit_sqlite(self.engine, seconds)
+        else:
+            _limit_postgresql(self.engine, seconds)
+            # Or a node that froze in a write would keep its org's lock for good.
             self._begin[True] += f"; SET LOCAL idle_in_transaction_session_timeout = '{seconds}s'"
         self.close()
 
@@ -83,15 +87,18 @@ class Database:
     def transaction(self, *, writes: bool) -> Iterator[Connection]:
         """Begin a read of one snapshot, or a write that commits whole or not at all."""
         with self.writing if writes else nullcontext(), self.connect() as connection:
+            begin = self._begin[writes]
+            if self._seconds and connection.info.get(prepared.POOLED):
+                begin += f"; SET LOCAL statement_timeout = '{self._seconds}s'"
             try:
-                connection.exec_driver_sql(self._begin[writes])
+                prepared.command(connection, begin)
             except DatabaseFailure as error:
                 if not error.connection_invalidated:
                     raise
                 connection.rollback()  # it was kept from before a restart; this gets a new one
-                connection.exec_driver_sql(self._begin[writes])
+                prepared.command(connection, begin)
             yield connection
-            connection.commit()
+            prepared.command(connection, "COMMIT")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -131,7 +138,10 @@ def _postgresql(text: str) -> Engine:
             raise ValueError
         url, parameters = _parse_url(f"postgresql://{text[scheme.end() :]}")
         url = url.set(drivername="postgresql+psycopg", query=_TIMEOUTS | dict(url.query))
-        return _engine(url, **parameters | {"client_encoding": "utf8"})
+        # psycopg would deallocate the statements of `prepared` along with its own.
+        engine = _engine(url, **parameters | {"client_encoding": "utf8", "prepare_threshold": None})
+        event.listen(engine, "connect", _detect_pooler)
+        return engine
     except (ArgumentError, ValueError):  # their messages may hold the password
         raise Invalid(
             "DECISIS_DATABASE_URL must look like postgresql://USER@HOST/DATABASE"
@@ -140,6 +150,13 @@ def _postgresql(text: str) -> Engine:
         raise Unavailable(
             "PostgreSQL needs a driver: install Decisis with its extra 'postgres'"
         ) from None
+
+
+def _detect_pooler(connection: Any, record: Any) -> None:
+    """A pooler makes up the process id that it gives, since it has no one server to name."""
+    [[pid]] = connection.execute("SELECT pg_backend_pid()")
+    connection.commit()
+    record.info[prepared.POOLED] = pid != connection.info.backend_pid
 
 
 def _parse_url(text: str) -> tuple[URL, dict[str, Any]]:
@@ -181,6 +198,7 @@ def _limit_sqlite(engine: Engine, seconds: int) -> None:
 
 def _limit_postgresql(engine: Engine, seconds: int) -> None:
     @event.listens_for(engine, "connect")
-    def limit(connection: Any, _record: object) -> None:
-        connection.execute(f"SET statement_timeout = '{seconds}s'")
-        connection.commit()
+    def limit(connection: Any, record: Any) -> None:
+        if not record.info[prepared.POOLED]:  # where it would stay on for the pooler's next client
+            connection.execute(f"SET statement_timeout = '{seconds}s'")
+            connection.commit()

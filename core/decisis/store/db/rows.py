@@ -1,7 +1,7 @@
 """One org's rows, within one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,7 +10,6 @@ from sqlalchemy import (
     Connection,
     CursorResult,
     Executable,
-    Insert,
     Row,
     Table,
     bindparam,
@@ -18,6 +17,7 @@ from sqlalchemy import (
 )
 
 from decisis.store.db.engine import DatabaseFailure
+from decisis.store.db.prepared import Prepared
 from decisis.store.tables import links, metadata, records
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -30,10 +30,14 @@ def _audience_of(end: str) -> Any:
     return select(records.c.audience).where(*wanted).scalar_subquery()
 
 
-_INSERTS: dict[Table, Insert] = {table: table.insert() for table in metadata.sorted_tables}
-_INSERTS[links] = links.insert().values(
-    {column.name: bindparam(column.name) for column in links.c}
-    | {"source_audience": _audience_of("source"), "target_audience": _audience_of("target")}
+_FEW = 3
+"""Up to so many rows are inserted quicker one by one than in bulk."""
+_INSERTS = {table: Prepared(table.insert()) for table in metadata.sorted_tables}
+_INSERTS[links] = Prepared(
+    links.insert().values(
+        {column.name: bindparam(column.name) for column in links.c}
+        | {"source_audience": _audience_of("source"), "target_audience": _audience_of("target")}
+    )
 )
 
 
@@ -51,6 +55,15 @@ class Rows:
     def run(self, statement: Executable, **parameters: Any) -> CursorResult[*tuple[Any, ...]]:
         self.flush()
         return self.connection.execute(statement, {"the_org": self.org, **parameters})
+
+    def all(self, statement: Executable | Prepared, **parameters: Any) -> Sequence[AnyRow]:
+        if not isinstance(statement, Prepared):
+            return self.run(statement, **parameters).all()
+        self.flush()
+        return statement.run(self.connection, {"the_org": self.org, **parameters})
+
+    def first(self, statement: Prepared, **parameters: Any) -> AnyRow | None:
+        return next(iter(self.all(statement, **parameters)), None)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -73,5 +86,8 @@ class Rows:
             return
         waiting, self._waiting = self._waiting, defaultdict(list)
         for table, insert in _INSERTS.items():  # each after the tables that it refers to
-            if table in waiting:
-                self.connection.execute(insert, waiting[table])
+            if len(rows := waiting.get(table, ())) > _FEW:
+                self.connection.execute(insert.statement, waiting[table])
+            else:
+                for row in rows:
+                    insert.run(self.connection, row)

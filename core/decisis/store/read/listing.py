@@ -3,25 +3,37 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy import Integer, bindparam, select
 
 from decisis.model.decisions import Decision
 from decisis.model.entities import Entity, Link
 from decisis.model.mirrors import MirrorQuery
 from decisis.model.queries import DecisionFilter, DecisionQuery, EntityQuery, LinkQuery, Page
 from decisis.store.db.dialects import among
+from decisis.store.db.prepared import Prepared
 from decisis.store.db.rows import AnyRow
 from decisis.store.read import filters, mapping, timeline
-from decisis.store.read.paging import page
+from decisis.store.read.paging import cursor_after, page
 from decisis.store.read.planning import is_dense, unindexed
 from decisis.store.read.reader import LinkKey, Reader
 from decisis.store.visibility import LINKS, RECORDS
 
 _NEWEST_RECORD = (RECORDS.c.at, RECORDS.c.recorded_at)  # no two entries share a time
+_NEWEST_DECISIONS = Prepared(
+    select(RECORDS)
+    .where(RECORDS.c.is_decision == True)  # noqa: E712
+    .order_by(*(column.desc() for column in _NEWEST_RECORD))
+    .limit(bindparam("most", type_=Integer))
+)
 _NEWEST_LINK = [LINKS.c[name] for name in ("recorded_at", *LinkKey._fields)]
 
 
 def decisions(reader: Reader, query: DecisionQuery) -> Page[Decision]:
+    if query.model_fields_set <= {"limit"}:  # the commonest list of all
+        found = reader.fetch(_NEWEST_DECISIONS, most=query.limit + 1)
+        newest, more = found[: query.limit], found[query.limit :]
+        cursor = cursor_after(newest[-1], _NEWEST_RECORD) if more else None
+        return Page[Decision](items=reader.as_decisions(newest), next_cursor=cursor)
     statement = select(RECORDS).where(*filters.on_decisions(reader, query))
     keep = partial(_with_status_then, reader, query)
     rows, cursor = page(

@@ -50,8 +50,12 @@ def page(
         return rows, query.cursor if forward else None
     if len(found) == len(rows) and not forward:
         return rows, None
-    position = " ".join(rows[-1]._mapping[column] for column in order)
-    return rows, urlsafe_b64encode(position.encode()).decode().rstrip("=")
+    return rows, cursor_after(rows[-1], order)
+
+
+def cursor_after(row: AnyRow, order: Sequence[ColumnElement[Any]]) -> str:
+    position = " ".join(getattr(row, column.name) for column in order)
+    return urlsafe_b64encode(position.encode()).decode().rstrip("=")
 
 
 def _decode(cursor: str, length: int) -> list[str]:

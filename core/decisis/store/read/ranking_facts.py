@@ -11,6 +11,7 @@ from decisis.model.precedents import DecisionSignals
 from decisis.model.queries import DecisionFilter
 from decisis.model.vocabulary import DECISION, FOLLOWS_PRECEDENT
 from decisis.store.db.dialects import JsonString, among, json_at
+from decisis.store.db.prepared import Prepared
 from decisis.store.read import filters
 from decisis.store.read.reader import Reader
 from decisis.store.visibility import LINKS, RECORDS
@@ -18,23 +19,27 @@ from decisis.store.visibility import LINKS, RECORDS
 UNKNOWN_AGE = 730
 """In days: a decision without a date ranks as neither new nor ancient."""
 _record = RECORDS.c
-_DECISIONS = select(
-    _record.id,
-    _record.status,
-    _record.at,
-    _record.life,
-    JsonString(json_at(_record.content, ["confidence"])),
-).where(among(_record.id, "ids"), _record.is_decision, ~_record.erased)
+_DECISIONS = Prepared(
+    select(
+        _record.id,
+        _record.status,
+        _record.at,
+        _record.life,
+        JsonString(json_at(_record.content, ["confidence"])),
+    ).where(among(_record.id, "ids"), _record.is_decision, ~_record.erased)
+)
 # By the month, so that a decision with thousands of followers still takes few rows.
 _MONTH = func.substr(_record.at, literal_column("1"), literal_column("7"))
-_FOLLOWERS = (
+_FOLLOWERS = Prepared(
     select(LINKS.c.target, _MONTH, func.count(LINKS.c.source.distinct()))
     .join_from(LINKS, RECORDS, _record.id == LINKS.c.source)
     .where(among(LINKS.c.target, "ids"), LINKS.c.relation == FOLLOWS_PRECEDENT, ~_record.erased)
     .group_by(LINKS.c.target, _MONTH)
 )
-_FOLLOWED = select(LINKS.c.source, LINKS.c.target).where(
-    among(LINKS.c.source, "ids"), LINKS.c.relation == FOLLOWS_PRECEDENT
+_FOLLOWED = Prepared(
+    select(LINKS.c.source, LINKS.c.target).where(
+        among(LINKS.c.source, "ids"), LINKS.c.relation == FOLLOWS_PRECEDENT
+    )
 )
 
 

@@ -14,6 +14,7 @@ from decisis.model.scopes import Caller
 from decisis.model.trail.entries import Head
 from decisis.model.vocabulary import DERIVED_FROM, SESSION, SUPERSEDES
 from decisis.store.db.dialects import among
+from decisis.store.db.prepared import Prepared
 from decisis.store.db.rows import ORG, AnyRow, Rows
 from decisis.store.read import evidence, mapping
 from decisis.store.tables import orgs
@@ -43,37 +44,39 @@ class LinkKey(NamedTuple):
     audience: str
 
 
-_ORG = select(orgs).where(orgs.c.org == ORG)
-_ORG_LOCKED = _ORG.with_for_update()
+_ORG = Prepared(select(orgs).where(orgs.c.org == ORG))
+_ORG_LOCKED = Prepared(_ORG.statement.with_for_update())
 _SUMMARIES = select(*(RECORDS.c[name] for name in RecordSummary._fields))
-_SUMMARIES_BY_ID = _SUMMARIES.where(among(RECORDS.c.id, "ids"))
-_SUMMARIES_BY_KEY = _SUMMARIES.where(among(RECORDS.c.key, "keys"))
+_SUMMARIES_BY_ID = Prepared(_SUMMARIES.where(among(RECORDS.c.id, "ids")))
+_SUMMARIES_BY_KEY = Prepared(_SUMMARIES.where(among(RECORDS.c.key, "keys")))
 _SUMMARIES_BY_ID_PREFIX = (
     _SUMMARIES.where(RECORDS.c.id >= bindparam("low"), RECORDS.c.id < bindparam("high"))
     .order_by(RECORDS.c.id)
     .limit(5)
 )
-_OPEN_SESSIONS = (
+_OPEN_SESSIONS = Prepared(
     select(RECORDS.c.id, RECORDS.c.agent)
     .where(RECORDS.c.type == SESSION.name, RECORDS.c.status == "active")
     .where(RECORDS.c.author_id == bindparam("member"))
     .order_by(RECORDS.c.at.desc())
 )
-_WHOLE = select(RECORDS).where(among(RECORDS.c.id, "ids"))
+_WHOLE = Prepared(select(RECORDS).where(among(RECORDS.c.id, "ids")))
 _LINK_KEYS = select(*(LINKS.c[name] for name in LinkKey._fields))
-_OUTGOING = _LINK_KEYS.where(among(LINKS.c.source, "ids"))
-_INCOMING = _LINK_KEYS.where(among(LINKS.c.target, "ids"), among(LINKS.c.relation, "relations"))
+_OUTGOING = Prepared(_LINK_KEYS.where(among(LINKS.c.source, "ids")))
+_INCOMING = Prepared(
+    _LINK_KEYS.where(among(LINKS.c.target, "ids"), among(LINKS.c.relation, "relations"))
+)
 
 
 class Reader:
     """One snapshot of an org, as one viewer sees it. The store has no other way to be read."""
 
     def __init__(self, rows: Rows, caller: Caller, *, lock: bool = False) -> None:
-        org = rows.run(_ORG_LOCKED).first() if lock else None
+        org = rows.first(_ORG_LOCKED) if lock else None
         token = caller.token
         holder = None if token is None else holder_of(rows, token, in_browser=caller.in_browser)
         if not lock:
-            org = holder if holder and holder.org == caller.org else rows.run(_ORG).first()
+            org = holder if holder and holder.org == caller.org else rows.first(_ORG)
         if org is None and (caller.operator or caller.member):
             raise NotFound(f"there is no org {caller.org}; make it with: decisis admin org create")
         # To an outsider, an org that does not exist looks like one with nothing public.
@@ -81,15 +84,16 @@ class Reader:
         self.settings = OrgSettings.model_validate(org.settings if org else {})
         self.plugin_choices: dict[str, dict[str, Any]] = org.plugins if org else {}
         self.viewer = identify(rows, caller, holder, allow_public=self.settings.allow_public)
+        self.is_writing = lock
         self._rows = rows
 
     @property
     def is_postgresql(self) -> bool:
         return self._rows.connection.dialect.name == "postgresql"
 
-    def fetch(self, statement: Executable, **parameters: Any) -> Sequence[AnyRow]:
+    def fetch(self, statement: Executable | Prepared, **parameters: Any) -> Sequence[AnyRow]:
         """Run a statement over `RECORDS`, `LINKS` or `ENTRIES`. For the store's own modules."""
-        return self._rows.run(statement, the_audiences=self.viewer.audiences, **parameters).all()
+        return self._rows.all(statement, the_audiences=self.viewer.audiences, **parameters)
 
     def fetch_plain(self, statement: Executable, **parameters: Any) -> list[Any]:
         """`fetch`, as the driver's own tuples: for very many rows of plain text and numbers."""

@@ -1,14 +1,16 @@
 """Applying the operations on an org itself: its settings, members and teams."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from decisis.model.scopes import team_audience
 from decisis.model.trail import operations as ops
 from decisis.model.trail.entries import Head
+from decisis.store.db.prepared import Prepared
 from decisis.store.db.rows import ORG, Rows
 from decisis.store.tables import members, orgs, teams
 
 _THE_ORG = orgs.update().where(orgs.c.org == ORG)
+_MOVE_HEAD = Prepared(_THE_ORG.values({name: bindparam(name) for name in Head._fields}))
 
 
 def change(rows: Rows, operation: ops.Operation) -> None:
@@ -35,7 +37,7 @@ def change(rows: Rows, operation: ops.Operation) -> None:
 
 
 def move_head(rows: Rows, head: Head) -> None:
-    rows.run(_THE_ORG, **head._asdict())
+    rows.all(_MOVE_HEAD, **head._asdict())
 
 
 def _remove_team(rows: Rows, audience: str) -> None:
