@@ -5,7 +5,7 @@ EXAMPLES ?= 50
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo programs test promises lint benchmarks
+.PHONY: demo programs opensearch test promises lint benchmarks
 
 demo: $(VENV)/.installed
 	@$(BIN)/decisis demo
@@ -18,6 +18,10 @@ programs: .programs/bin/opensearch
 
 .programs/bin/opensearch:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.programs --channel conda-forge actionlint opensearch
+
+# Starts one on loopback, and prints the variables that lead to it.
+opensearch: programs $(VENV)/.installed-dev
+	$(BIN)/python tests/support/opensearch.py
 
 promises: $(VENV)/.installed-dev
 	PROMISES_SEED=$(SEED) PROMISES_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -n 2 tests/test_promises.py

@@ -3,7 +3,7 @@ FROM python:3.13-slim AS build
 COPY pyproject.toml README.md LICENSE* /source/
 COPY core /source/core
 COPY plugins/decisis_plugins /source/plugins/decisis_plugins
-RUN python -m venv /opt/decisis && /opt/decisis/bin/pip install --no-cache-dir "/source[postgres]"
+RUN python -m venv /opt/decisis && /opt/decisis/bin/pip install --no-cache-dir "/source[opensearch,postgres]"
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --no-create-home --home-dir /var/lib/decisis decisis \

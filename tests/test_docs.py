@@ -4,7 +4,7 @@
 fail if an `Error:` is shown; each line shown under it must be in its output, where any id, date or
 `…` stands for any other. `DECISIS_URL` and `DECISIS_TOKEN` in Python are a server on the same
 store. A block with `file=NAME` after its language is saved under that name. `sh` blocks, which
-install or serve, are not run.
+install or serve, are not run. A comment that starts with `$ ` is a `console` block that sets up.
 """
 
 import os
@@ -20,13 +20,19 @@ from markdown_it import MarkdownIt
 from support.sites import Site
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 VARIES = r"\b[a-z]{2,6}-[0-9a-z]{8,16}\b|\d{4}-\d\d-\d\d|…"
 
 
 def blocks(page):
     tokens = MarkdownIt().parse(page.read_text(encoding="utf-8"))
-    return [(token.info.split(), token.content) for token in tokens if token.type == "fence"]
+    return [
+        (token.info.split(), token.content)
+        if token.type == "fence"
+        else (["console"], token.content.strip().removeprefix("<!-- ").removesuffix(" -->"))
+        for token in tokens
+        if token.type == "fence" or token.content.startswith("<!-- $ ")
+    ]
 
 
 def is_runnable(page):

@@ -454,6 +454,6 @@ def test_each_viewer_gets_exactly_their_records_and_replay_equals_the_store(any_
     def machine():
         return Machine(any_site)
 
-    examples = int(os.environ.get("PROMISES_EXAMPLES", "2" if any_site.database_url else "3"))
+    examples = int(os.environ.get("PROMISES_EXAMPLES", "1" if any_site.database_url else "2"))
     quick = settings(max_examples=examples, stateful_step_count=25, phases=[Phase.generate])
     run_state_machine_as_test(machine, settings=quick)

@@ -25,8 +25,8 @@ from decisis_plugins.agents.mcp.tools import TOOLS
 
 ROOT = Path(__file__).parent.parent
 SURFACE = ROOT / "fixtures/public-surface.txt"
-FORMAT_1 = ROOT / "fixtures/format-1"
-TOKEN = "dcs_fernway_" + "0" * 48  # maya's, in that store alone
+FORMATS = sorted(ROOT.glob("fixtures/format-*"))
+TOKEN = "dcs_fernway_" + "0" * 48  # maya's, in those stores alone
 
 
 def parameters(function):
@@ -164,14 +164,14 @@ def within(new, old):
     return new
 
 
-def check_reads_as_it_did(site):
-    expected = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
+def check_reads_as_it_did(site, kept):
+    expected = json.loads((kept / "expected.json").read_text(encoding="utf-8"))
     for member, lists in expected.items():
         ledger = site.open(org="fernway", member=member)
         for name, items in lists.items():
             found = [item.model_dump(mode="json") for item in every(getattr(ledger, name))]
             assert within(found, items) == items
-    assert site.run("trail", "export", "--org", "fernway") == (FORMAT_1 / "trail.jsonl").read_text(
+    assert site.run("trail", "export", "--org", "fernway") == (kept / "trail.jsonl").read_text(
         "utf-8"
     )
     [hit, *_] = ledger.precedents("Which queue carries order events?")
@@ -179,16 +179,18 @@ def check_reads_as_it_did(site):
     site.run("trail", "verify", "--org", "fernway")
 
 
-def test_a_store_of_format_1_opens_whole(site):
+@pytest.mark.parametrize("kept", FORMATS, ids=lambda folder: folder.name)
+def test_a_store_of_each_format_opens_whole(site, kept):
     site.home.mkdir()
-    shutil.copy(FORMAT_1 / "decisis.db", site.home)
+    shutil.copy(kept / "decisis.db", site.home)
     assert site.open(token=TOKEN).me().name == "maya"
-    check_reads_as_it_did(site)
+    check_reads_as_it_did(site, kept)
 
 
-def test_a_trail_of_format_1_replays_whole(any_site):
-    any_site.run("trail", "replay", FORMAT_1 / "trail.jsonl")
-    check_reads_as_it_did(any_site)
+@pytest.mark.parametrize("kept", FORMATS, ids=lambda folder: folder.name)
+def test_a_trail_of_each_format_replays_whole(any_site, kept):
+    any_site.run("trail", "replay", kept / "trail.jsonl")
+    check_reads_as_it_did(any_site, kept)
 
 
 @pytest.mark.parametrize("op", OPERATIONS)

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import decisis
 from decisis.client import opening
+from decisis.ledger.records.erasure import append_erasure
 from decisis.ledger.records.recording import write_decision
 from decisis.model.scopes import Caller
 from ledger import in_turn
@@ -143,6 +144,32 @@ def serving(home):
     return most / 1024
 
 
+def after_leaving(folder, home, usual):
+    """Time the first search after a move and after an erasure, on a node that did neither."""
+    copy = shutil.copytree(home, folder / "leaving")
+    with (
+        decisis.open(copy, org="acme", member="joiner") as writer,
+        decisis.open(copy, org="acme", member="loner") as reader,
+    ):
+        ask = asking(top_five(reader))
+        ask()
+        moved, erased = (decision.id for decision in writer.decisions(scope="org", limit=2).items)
+        writer.move(moved, "private")
+        ratios = [in_turn(1, ask)[0] / usual]
+        with (
+            closing(opening.service(copy)) as service,
+            service.work(Caller("acme", operator=True), "writes") as work,
+        ):
+            append_erasure(work, erased, "decision", None, already=False)
+        ratios.append(in_turn(1, ask)[0] / usual)
+    print(
+        "  the first search after a move, and an erasure: {:.0f} and {:.0f} times (at most 20)".format(
+            *ratios
+        )
+    )
+    shutil.rmtree(copy)
+
+
 def main(size, times, folder):
     fill(folder / f"{size}-and-teams", size, size // 5)
     small = {"home": folder / f"{size}-and-teams", "org": "acme"}
@@ -158,6 +185,7 @@ def main(size, times, folder):
             f"  a member of 20 teams: {in_teams / alone:.1f} times one of none (at most 3)",
             flush=True,
         )
+        after_leaving(folder, small["home"], alone)
         if times == 1:
             return
         home = folder / str(size * times)

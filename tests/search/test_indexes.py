@@ -7,6 +7,7 @@ import pytest
 
 from decisis import Unavailable
 from decisis.search import indexes
+from decisis.search.index_folders import Folders
 from support.search import answers, ids, record_alike
 from support.sites import Site
 
@@ -156,3 +157,56 @@ def test_erased_words_leave_the_files_of_every_backend_at_once(site, semantic, m
     assert secret.id.encode() not in on_disk(site)
     assert by_words.precedents("queue zanzibar") == before
     assert ids(by_meaning.precedents("queue zanzibar erased")) == [kept.id]
+
+
+def test_decisions_that_no_index_has_yet_give_the_same_answers(site, ledger):
+    record_alike(ledger, 30)
+    answers(ledger)
+    written = sorted(files(site))
+    record_alike(ledger, 40, seed=2, decided_at="2026-01-01")
+    from_memory = [hits.page for hits in (*answers(ledger), ledger.precedents("vend mergre"))]
+    assert sorted(files(site)) == written
+    indexed = site.open()
+    assert [
+        hits.page for hits in (*answers(indexed), indexed.precedents("vend mergre"))
+    ] == from_memory
+
+
+@pytest.mark.parametrize("leave", ["move", "erase"])
+def test_when_the_newest_decision_leaves_the_others_rank_as_they_did(team, leave):
+    record_alike(team.alice, 5)
+    before = answers(team.bob)
+    newest = team.alice.record(question="Which queue?", because="Audit.")
+    assert answers(team.bob) != before
+    team.alice.amend(newest.id, because="Vendor audit.")  # so that it reaches the index
+    answers(team.bob)
+    team.alice.move(newest.id, "private") if leave == "move" else team.alice.erase(newest.id)
+    assert answers(team.bob) == before
+
+
+def test_erased_words_leave_a_scope_that_the_decision_was_moved_out_of(site, ledger):
+    record_alike(ledger, 3)
+    made = ledger.record(question="Zanzibar?", because="So.")
+    ledger.precedents("zanzibar")
+    ledger.move(made.id, "private")
+    ledger.precedents("zanzibar")
+    assert b"zanzibar" in on_disk(site)
+    ledger.erase(made.id)
+    assert b"zanzibar" not in on_disk(site)
+
+
+def test_search_and_writes_go_on_while_an_erasure_rewrites_the_index(site, ledger, monkeypatch):
+    kept, erased = (ledger.record(question=f"Which {w}?", because="So.") for w in ("bus", "zoo"))
+    ledger.precedents("bus")
+    other, build_aside, meanwhile = site.open(), Folders.build_aside, []
+
+    def slowly(*arguments):
+        built = build_aside(*arguments)
+        other.amend(kept.id, because="Giraffes.")
+        meanwhile.extend(ids(other.precedents(word)) for word in ("zoo", "giraffes"))
+        return built
+
+    monkeypatch.setattr(Folders, "build_aside", slowly)
+    ledger.erase(erased.id)
+    assert meanwhile == [[], [kept.id]]
+    assert ids(ledger.precedents("giraffes")) == [kept.id]

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
 import pluggy
@@ -19,6 +18,7 @@ from decisis.plugin.actions import Algorithm, Event, Report
 from decisis.plugin.commands import Command
 from decisis.plugin.hooks import API_VERSION, Hooks
 from decisis.plugin.importers import Importer
+from decisis.plugin.installed import installed
 from decisis.plugin.mirrors import Mirror
 from decisis.plugin.panels import Panel
 from decisis.plugin.routes import Route
@@ -108,7 +108,7 @@ class Host:
         raise Invalid(f"there is no {noun} {name!r}; {did_you_mean(name, known)}")
 
     def _sources(self) -> Iterator[_Source]:
-        for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        for point in sorted(installed(ENTRY_POINTS), key=lambda point: point.name):
             if point.name not in self._extra:
                 yield _Source(point.name, point.dist, point.load)
         for name, module in self._extra.items():

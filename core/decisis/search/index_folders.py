@@ -3,13 +3,12 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
 from pydantic_core import from_json, to_json
 
 from decisis.model.precedents import Document
@@ -56,13 +55,13 @@ class Folders:
         self._aside = root / f"{org}.aside"
         self._checkpoint = self._org / "checkpoint.json"
 
-    def lock(self) -> FileLock:
-        return FileLock(self._org.with_suffix(".lock"))
+    def lock(self) -> AbstractContextManager[object]:
+        return _file_lock(self._org.with_suffix(".lock"))
 
     @contextmanager
     def rewriting(self) -> Iterator[None]:
         """Let one process at a time build aside, and clear up after any that died doing it."""
-        with FileLock(self._org.with_suffix(".aside-lock")):
+        with _file_lock(self._org.with_suffix(".aside-lock")):
             _delete(self._aside)
             try:
                 yield
@@ -82,9 +81,9 @@ class Folders:
         _delete(self._previous)
         _delete(self._org)
 
-    def entries_behind(self, rows: Rows, version: str) -> int:
-        saved, head = self._read_checkpoint(version), archive.head_of(rows) or Head()
-        return head.seq - (saved.head.seq if saved else 0)
+    def entries_indexed(self, version: str) -> int:
+        saved = self._read_checkpoint(version)
+        return saved.head.seq if saved else 0
 
     def catch_up(self, rows: Rows, backend: SearchBackend, needed: Collection[str]) -> Checkpoint:
         """Bring every scope up to date, and build again any `needed` one that is damaged."""
@@ -188,6 +187,12 @@ class Folders:
             return Checkpoint(Head(*head), version, scopes, stained) if version == wanted else None
         except (OSError, ValueError, TypeError, AttributeError):
             return None
+
+
+def _file_lock(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock  # slow to import, and most commands search nothing
+
+    return FileLock(path)
 
 
 def _delete(path: Path) -> None:

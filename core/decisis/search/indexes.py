@@ -10,19 +10,20 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from decisis.model.errors import DecisisError, Unavailable
 from decisis.model.precedents import Candidate, Document
+from decisis.model.trail.entries import Head
 from decisis.plugin.search import JudgingBackend, JudgingSearch, SearchBackend, TextQuery
+from decisis.search.background_builds import LONG_BUILD, BackgroundBuilds, will_retry
 from decisis.search.estimates import EstimatedSearch, NoMatches
 from decisis.search.index_folders import Checkpoint, Folders, Indexed, seal
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.read.reader import Reader
-from decisis.store.unscoped import documents
+from decisis.store.unscoped import archive, documents
 
 OPEN_SNAPSHOTS = 256  # each may hold a thread, and maps a few dozen files
 KNOWN_ORGS = 4_096
-LONG_BUILD = 5_000
-"""A build from this many entries of a trail waits for any other such in the process."""
 _BUILDS = threading.Lock()
+"""Long builds take turns: at once, each would last as long as all, and starve other requests."""
 
 
 class Prepared(NamedTuple):
@@ -91,6 +92,7 @@ class Indexes:
         self._checkpoints: OrderedDict[str, Checkpoint] = OrderedDict()
         self._snapshots: OrderedDict[tuple[str, str], _Opened] = OrderedDict()
         self._lock = threading.Lock()
+        self._background = BackgroundBuilds()
 
     def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery:
         """Search the viewer's scopes, having indexed all that was acknowledged before now."""
@@ -98,7 +100,10 @@ class Indexes:
         def prepare(rebuild: bool) -> Prepared:
             opened, recent = (None if rebuild else self._current(reader)) or (None, [])
             if opened is None:
-                opened = self._open(reader.viewer.org, reader.viewer.audiences, rebuild=rebuild)
+                org, audiences = reader.viewer.org, reader.viewer.audiences
+                if will_retry.get() and self._is_far_behind(org, reader.head):
+                    raise self._background.start(org, lambda: self._open(org, (), rebuild=False))
+                opened = self._open(org, audiences, rebuild=rebuild)
             snapshots = [scope.snapshot for scope in opened]
             snapshots += [self._in_memory(recent)] if recent else []
             days = [*(scope.indexed.newest for scope in opened), *(d.decided_on for d in recent)]
@@ -144,13 +149,16 @@ class Indexes:
             with (folders := Folders(root, org)).lock():
                 folders.expire()
 
+    def _is_far_behind(self, org: str, head: Head) -> bool:
+        folders = Folders(self._folder / self._backend.name, org)
+        return head.seq - folders.entries_indexed(self._backend.version) >= LONG_BUILD
+
     def _catch_up(self, folders: Folders, org: str, needed: Sequence[str]) -> Checkpoint:
         # A connection of its own sees only what is committed, and all of that.
         with self._database.transaction(writes=False) as connection:
             rows = Rows(connection, org)
-            if folders.entries_behind(rows, self._backend.version) < LONG_BUILD:
+            if not self._is_far_behind(org, archive.head_of(rows) or Head()):
                 return folders.catch_up(rows, self._backend, needed)
-        # Builds at once would each take as long as all, and leave other orgs little of the GIL.
         with _BUILDS, self._database.transaction(writes=False) as connection:
             return folders.catch_up(Rows(connection, org), self._backend, needed)
 

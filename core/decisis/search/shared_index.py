@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from decisis.model.trail.entries import Head
 from decisis.plugin.search import IndexedOrg, SharedBackend, TextQuery
+from decisis.search.background_builds import LONG_BUILD, BackgroundBuilds, will_retry
 from decisis.search.indexes import IndexQuery, Prepared
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
@@ -27,12 +28,16 @@ class SharedIndex:
         self._database, self._backend = database, backend
         self._locks = WeakValueDictionary[str, "_Lock"]()
         self._guard = threading.Lock()
+        self._background = BackgroundBuilds()
 
     def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery:
         def prepare(rebuild: bool) -> Prepared:
-            saved = self._backend.load(reader.viewer.org, documents.founding_hash_of(reader))
+            org = reader.viewer.org
+            saved = self._backend.load(org, documents.founding_hash_of(reader))
             if saved is None or saved.hash != reader.head.hash:
-                saved = self._catch_up(reader.viewer.org)
+                if will_retry.get() and reader.head.seq - (saved.seq if saved else 0) >= LONG_BUILD:
+                    raise self._background.start(org, lambda: self._catch_up(org))
+                saved = self._catch_up(org)
             abbreviations = reader.settings.abbreviations if reader.viewer.role else {}
             query = TextQuery(text, abbreviations, prefix)
             return Prepared(*self._backend.search(saved, reader.viewer.audiences, query))

@@ -52,7 +52,7 @@ class Connection:
         found = self._call(self._client.get, id=id_, routing=org, ignore=(404, 503))
         if "error" in found:  # the index is missing, or another node has only just made it
             self._create()
-            self._call(self._client.cluster.health, wait_for_status="yellow")
+            self._call(self._client.cluster.health, wait_for_no_initializing_shards=True)
             if "error" in (found := self._call(self._client.get, id=id_, routing=org, ignore=404)):
                 raise _unavailable("its index is missing")
         source: Json | None = found.get("_source")

@@ -5,7 +5,7 @@ import logging
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -19,6 +19,7 @@ from decisis.client import opening
 from decisis.interfaces.server import concurrency_limit, logs
 from decisis.interfaces.server.node import create_node
 from decisis.model.scopes import Caller
+from decisis.search import indexes
 from support.markers import MARKER
 from support.nodes import client, eventually, new_org
 from support.sites import Site
@@ -240,3 +241,21 @@ def test_waiting_followers_hold_no_concurrency_slot(site, start):
             assert alice.get("me", timeout=5).is_success
         alice.post("decisions", json={"question": "Awake?", "because": "So."})
         assert [len(reply.result().json()["items"]) for reply in waiting] == [1] * 8
+
+
+def test_a_new_node_that_is_building_six_orgs_indexes_serves_the_others(site, start, monkeypatch):
+    monkeypatch.setattr(indexes, "LONG_BUILD", 2)
+    url, orgs, search = start(site), [new_org(site) for _ in range(7)], {"text": "queue"}
+    other, *building = (site.enter_context(client(url, *org)) for org in orgs)
+    for caller in (other, *building):
+        caller.post("decisions", json=DECISION).raise_for_status()
+    other.post("precedents", json=search).raise_for_status()
+    with ThreadPoolExecutor(18) as pool:
+        with ExitStack() as held:
+            for org, _ in orgs[1:]:
+                held.enter_context(index_being_built(site, org))
+            sent = [pool.submit(it.post, "precedents", json=search) for it in building * 3]
+            for _ in range(20):
+                assert other.post("precedents", json=search, timeout=20).json()["items"]
+            assert not any(request.done() for request in sent)
+        assert all(request.result().json()["items"] for request in sent)

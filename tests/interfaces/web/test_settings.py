@@ -1,5 +1,6 @@
 """Settings, and the forms and renderings that are made from a stranger's models."""
 
+import re
 from types import SimpleNamespace
 from typing import Literal
 
@@ -122,3 +123,30 @@ def test_a_member_makes_and_revokes_tokens_and_does_nothing_of_an_admins(team, v
     browser.submit("/settings/tokens", action="revoke_token", id=token.id)
     assert token not in team.alice.admin.tokens()
     assert browser.submit("/settings/tokens", action="create_team", name="mine").status_code == 403
+
+
+def test_removing_a_team_is_confirmed_and_a_name_cannot_pass_for_another(team, visitor):
+    team.alice.record(question="Tabs?", because="Habit.", scope="team:red")
+    browser = visitor("carol")
+
+    def send(**fields):
+        return words(browser.submit("/settings/teams", **fields))
+
+    assert "which you cannot count" in send(action="remove_team", team="red")
+    team.carol.admin.change_member("carol", join=["red"])
+    assert "its 1 record." in send(action="remove_team", team="red")
+    assert "The team red exists already" in send(action="create_team", name="Red")
+    assert [each.name for each in team.carol.admin.teams()] == ["red"]
+
+
+def test_a_token_form_that_is_sent_twice_makes_one_token_until_that_is_revoked(team, visitor):
+    browser = visitor("alice")
+
+    def send():
+        reply = browser.submit("/settings/tokens", action="create_token", name="ci")
+        return re.search(r"dcs_[\w-]+", reply.text)[0]
+
+    assert (first := send()) == send()
+    [made] = [token for token in team.alice.admin.tokens() if token.name == "ci"]
+    team.alice.admin.revoke_token(made.id)
+    assert send() != first

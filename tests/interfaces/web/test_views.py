@@ -195,3 +195,35 @@ def test_a_form_past_the_limit_gets_a_page_that_names_it(visitor):
     reply = visitor("alice").submit("/record", question="Why?", because="x" * (1 << 20))
     assert reply.status_code == 413
     assert "1 MiB" in words(reply)
+
+
+def test_accepting_returns_to_the_same_page_of_the_inbox_and_can_be_sent_twice(team, visitor):
+    oldest, *_ = [team.agent.record(question=f"Why {n}?", because="So.") for n in range(21)]
+    browser = visitor("bob")
+    cursor = re.search(r"cursor=([\w-]+)", browser.show("/whats-next").text)[1]
+    assert f'name="cursor" value="{cursor}"' in browser.show("/whats-next", cursor=cursor).text
+    form = {"verb": "accept", "version": oldest.version, "inbox": "yes", "cursor": cursor}
+    for _ in range(2):
+        reply = browser.submit(f"/decisions/{oldest.id}", **form)
+        assert reply.headers["Location"].endswith(f"?done=accepted&cursor={cursor}")
+
+
+def test_an_entity_goes_on_offering_to_record_about_it(team, visitor):
+    finding = team.alice.create_entity(type="finding", title="Slow")
+    team.alice.record(**DRAFT, subject=finding.id)
+    assert "Record a decision about it" in words(visitor("bob").show(f"/entities/{finding.id}"))
+
+
+def test_reports_are_grouped_and_say_why_they_show_nothing(team, visitor):
+    browser = visitor("carol")
+    listed = words(browser.show("/reports"))
+    assert listed.index("Graph") < listed.index("Coaching")
+    helped = team.site.run("report", "--help", "--org", team.org, "--as", "carol")
+    assert helped.index("From outcomes:") < helped.index("From coaching:")
+    assert "Titles" not in words(browser.show("/graph/cycles"))
+    root = team.carol.record(**DRAFT, evidence=[f"https://example.com/{n}" for n in range(501)])
+    assert "so they are listed" in words(browser.show("/graph/neighborhood", root=root.id))
+    exported = browser.show("/graph/export", format="mermaid", max_nodes=600)
+    assert "Mermaid draws at most 500 links" in words(exported)
+    team.carol.configure_plugin("coaching", enabled=False)
+    assert "The plugin coaching is off" in words(browser.show("/reports/coach-brief"))

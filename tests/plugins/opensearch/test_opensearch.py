@@ -14,7 +14,6 @@ from support.opensearch import OpenSearch
 from support.search import WORDS, answers, ids, record_alike, record_short
 from support.sites import Site
 
-pytestmark = pytest.mark.xdist_group("opensearch")
 QUEUE = {"question": "Which queue?", "because": "Zanzibar replays."}
 
 

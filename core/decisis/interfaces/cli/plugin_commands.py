@@ -7,12 +7,13 @@ Typing a command imports that one module, and `--help` imports only the modules 
 import copy
 import pkgutil
 from collections.abc import Iterator
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 
 import click
 
 from decisis.interfaces.cli.commands import shared_options
 from decisis.plugin.commands import Command
+from decisis.plugin.installed import installed
 
 ENTRY_POINTS = "decisis.commands"
 
@@ -56,7 +57,7 @@ def prepare(command: Command) -> click.Command:
 
 def _index() -> list[EntryPoint]:
     """Decisis's own entries come first, so that another package cannot take over their names."""
-    points = entry_points(group=ENTRY_POINTS)
+    points = installed(ENTRY_POINTS)
     return sorted(points, key=lambda point: not point.module.startswith("decisis_plugins."))
 
 

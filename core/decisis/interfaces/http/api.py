@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import parse_qs
 
-from anyio import to_thread
+from anyio import sleep, to_thread
 from litestar import Response
 from litestar.di import NamedDependency, Provide
 from litestar.exceptions import HTTPException
@@ -26,6 +26,7 @@ from decisis.model.errors import Invalid, TooLarge, Unauthorized
 from decisis.model.queries import Page
 from decisis.model.scopes import Caller, Viewer
 from decisis.model.trail.entries import AuditEntry
+from decisis.search.background_builds import IndexBuilding, will_retry
 
 ME = Route("GET", "/v1/me", get_me)
 """The one route outside an org's prefix: the token says which org is meant."""
@@ -60,7 +61,16 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
             raise Unauthorized(NO_TOKEN)
         if route.has_body:
             body = await _body(route, read_body(request, service, caller, check))
-        return await to_thread.run_sync(answer, request, caller, body)
+        will_retry.set(use_case.access == "reads")
+        try:
+            return await to_thread.run_sync(answer, request, caller, body)
+        except IndexBuilding as building:
+            will_retry.set(False)
+            while building.builder.is_alive():
+                await sleep(0.05)
+            return await to_thread.run_sync(answer, request, caller, body)
+        finally:
+            will_retry.set(False)
 
     def answer(request: AnyRequest, caller: Caller, body: bytes) -> Response[bytes]:
         try:

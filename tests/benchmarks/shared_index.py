@@ -1,0 +1,69 @@
+"""The OpenSearch backend alone, with no store behind it, at a tenth of the size and at all of it."""
+
+import argparse
+import os
+import random
+import sys
+import time
+from datetime import date, timedelta
+from pathlib import Path
+
+import httpx
+from precedents import query, words
+
+from decisis.model.ids import new_id
+from decisis.plugin import Document, IndexedOrg, TextQuery
+from decisis_plugins.opensearch.backend import OpenSearch as Backend
+from ledger import in_turn
+
+sys.path.append(str(Path(__file__).parent.parent))
+from support.opensearch import OpenSearch
+
+STEP = 10_000
+
+
+def add(backend, org, count, rng):
+    def document():
+        day = date(2016, 1, 1) + timedelta(rng.randrange(3650))
+        return Document(new_id("dec"), words(rng, 7), words(rng, 45), day)
+
+    documents = (document() for _ in range(count))
+    backend.write(org, {it.id: ("org", it) for it in documents}, org.seq)
+
+
+def main(size):
+    rng, org, seconds = random.Random(1), IndexedOrg("acme", "0" * 64, seq=1), 0
+    with OpenSearch(heap="2g") as server:
+        os.environ["DECISIS_OPENSEARCH_URL"] = server.url
+        backend = Backend()
+        backend.load(org.name, org.founding_hash)
+
+        def search():
+            assert backend.search(org, ["org"], TextQuery(query(rng)))[0].best(24)
+
+        def write_and_search():
+            nonlocal org
+            org = org._replace(seq=org.seq + 1)
+            add(backend, org, 1, rng)
+            search()
+
+        for done in range(STEP, size + 1, STEP):
+            start = time.perf_counter()
+            add(backend, org, STEP, rng)
+            seconds += time.perf_counter() - start
+            if done in (size // 10, size):
+                org = org._replace(seq=org.seq + 1)
+                in_turn(30, search)  # while Java compiles
+                usual, fresh = in_turn(30, search)[0], in_turn(10, write_and_search)[0]
+                stats = httpx.get(f"{server.url}/_stats/store").json()["_all"]["primaries"]
+                print(
+                    f"{done:,} decisions: {usual * 1e3:.0f} ms a search, {fresh * 1e3:.0f} ms after "
+                    f"a write; {seconds:.0f} s to index, {stats['store']['size_in_bytes'] >> 20} MiB",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1_000_000)
+    main(**vars(parser.parse_args()))
