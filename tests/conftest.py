@@ -7,7 +7,7 @@ store on each engine. Override `shared_site` to put `team` somewhere else.
 
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -15,6 +15,8 @@ from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
+from decisis.store.db import schema
+from decisis.store.db.engine import Database
 from support.postgres import Postgres, binaries
 from support.receivers import receiver  # noqa: F401
 from support.search import backend, searching, semantic  # noqa: F401
@@ -72,6 +74,27 @@ def _clean_environment(tmp_path_factory):
         patch.setenv("DECISIS_RATE_LIMIT", "0")
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         yield
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    file = tmp_path_factory.mktemp("empty") / "decisis.db"
+    with closing(Database(file)) as database:
+        schema.prepare(database)
+    return file.read_bytes()
+
+
+@pytest.fixture(autouse=True)
+def _migrate_once(request, empty_store, monkeypatch):
+    """Copy a new SQLite store, except in the store's own tests. It saves a tenth of a run."""
+
+    def prepare(database, migrate=schema.prepare):
+        if database.file and database.file.exists() and not database.file.stat().st_size:
+            database.file.write_bytes(empty_store)
+        migrate(database)
+
+    if request.path.parent.name != "store":
+        monkeypatch.setattr(schema, "prepare", prepare)
 
 
 @pytest.fixture(scope="session")

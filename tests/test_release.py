@@ -62,7 +62,8 @@ def python_names():
 
 def commands(command, words):
     """Those under capture, report and graph follow from the routes."""
-    flags = {flag for p in command.params if isinstance(p, click.Option) for flag in p.opts}
+    parameters = command.get_params(click.Context(command, help_option_names=[]))
+    flags = {flag for p in parameters if isinstance(p, click.Option) for flag in p.opts}
     yield words
     yield from (f"{words} {flag}" for flag in flags - {"--json", "--org", "--as"})
     if isinstance(command, click.Group) and command.name not in ("capture", "report", "graph"):

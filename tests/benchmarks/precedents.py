@@ -163,7 +163,7 @@ def after_leaving(folder, home, usual):
             append_erasure(work, erased, "decision", None, already=False)
         ratios.append(in_turn(1, ask)[0] / usual)
     print(
-        "  the first search after a move, and an erasure: {:.0f} and {:.0f} times (at most 20)".format(
+        "  first search after a move, and an erasure: {:.0f}, {:.0f} times (at most 20)".format(
             *ratios
         )
     )

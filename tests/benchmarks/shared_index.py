@@ -1,4 +1,4 @@
-"""The OpenSearch backend alone, with no store behind it, at a tenth of the size and at all of it."""
+"""The OpenSearch backend alone, with no store behind it, at a tenth of the size and at all."""
 
 import argparse
 import os
@@ -56,11 +56,9 @@ def main(size):
                 in_turn(30, search)  # while Java compiles
                 usual, fresh = in_turn(30, search)[0], in_turn(10, write_and_search)[0]
                 stats = httpx.get(f"{server.url}/_stats/store").json()["_all"]["primaries"]
-                print(
-                    f"{done:,} decisions: {usual * 1e3:.0f} ms a search, {fresh * 1e3:.0f} ms after "
-                    f"a write; {seconds:.0f} s to index, {stats['store']['size_in_bytes'] >> 20} MiB",
-                    flush=True,
-                )
+                mib = stats["store"]["size_in_bytes"] >> 20
+                print(f"{done:,} decisions: {seconds:.0f} s to index, {mib} MiB")
+                print(f"  a search: {usual * 1e3:.0f} ms; after a write: {fresh * 1e3:.0f} ms")
 
 
 if __name__ == "__main__":

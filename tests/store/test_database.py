@@ -114,7 +114,10 @@ def test_the_database_itself_keeps_the_trail_append_only(any_site, statement):
 def test_a_write_locks_first_and_commits_once_with_its_trail_entry(any_site):
     ledger, seen = any_site.open(), []
     ledger.record(**PLAIN)
-    with listening("before_cursor_execute", lambda *arguments: seen.append(arguments[2])):
+    with (
+        listening("before_cursor_execute", lambda *arguments: seen.append(arguments[2])),
+        listening("commit", lambda _: seen.append("COMMIT")),
+    ):
         ledger.record(**PLAIN, chosen="A")
     steps = ("BEGIN", "INSERT INTO records", "INSERT INTO trail", "UPDATE orgs", "COMMIT")
     assert tuple(step for sql in seen for step in steps if sql.startswith(step)) == steps

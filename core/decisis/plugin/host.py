@@ -87,17 +87,19 @@ class Host:
             self._sources(),
             key=lambda source: getattr(source.distribution, "name", None) != "decisis",
         )
-        return [_load(source, taken) for source in ours_first]
+        manager = _new_manager()
+        return [_load(manager, source, taken) for source in ours_first]
 
     @cached_property
     def guards(self) -> list[Plugin]:
         """The plugins that have rules, with only those and their settings: all a write needs."""
         guarding = filter(_has_rules, self._sources())
-        return [_load(source, {}, only="register_rules") for source in guarding]
+        manager = _new_manager()
+        return [_load(manager, source, {}, only="register_rules") for source in guarding]
 
     def find(self, kind: type, name: str, noun: str) -> Any:
         """An importer or a search backend. The plugin of that name is tried first, and alone."""
-        likely = [_load(source, {}) for source in self._sources() if source.name == name]
+        likely = [_load(_new_manager(), it, {}) for it in self._sources() if it.name == name]
         if len(likely) == 1 and name in likely[0].offers(kind):
             return likely[0].offers(kind)[name]
         known = {name: thing for p in self.plugins for name, thing in p.offers(kind).items()}
@@ -122,14 +124,25 @@ def _has_rules(source: _Source) -> bool:
         return False
 
 
-def _load(source: _Source, taken: dict[str, str], only: str | None = None) -> Plugin:
+def _new_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("decisis")
+    manager.add_hookspecs(Hooks)
+    return manager
+
+
+def _load(
+    manager: pluggy.PluginManager, source: _Source, taken: dict[str, str], only: str | None = None
+) -> Plugin:
     plugin = Plugin(source.name, getattr(source.distribution, "version", None))
     try:
         if not re.fullmatch(_COMMAND, source.name):
             raise ValueError("a plugin's name is lower-case letters, digits, - and _")
         module = source.load()
         plugin.description = (module.__doc__ or "").strip().partition("\n")[0]
-        things, settings = _call_hooks(source.name, module, only)
+        try:
+            things, settings = _call_hooks(manager, source.name, module, only)
+        finally:  # each is alone in the manager, so that a hook's result has one owner
+            manager.unregister(name=source.name)
         everything = [thing for by_name in things.values() for thing in by_name.values()]
         claims = [f"the name {source.name!r}", *_claims(everything)]
         for claim in claims:
@@ -143,11 +156,11 @@ def _load(source: _Source, taken: dict[str, str], only: str | None = None) -> Pl
     return plugin
 
 
-def _call_hooks(name: str, module: Any, only: str | None) -> tuple[dict[type, dict[str, Any]], Any]:
+def _call_hooks(
+    manager: pluggy.PluginManager, name: str, module: Any, only: str | None
+) -> tuple[dict[type, dict[str, Any]], Any]:
     if getattr(module, "requires_api", 1) > API_VERSION:
         raise ValueError(f"it needs plugin API {module.requires_api}; upgrade Decisis")
-    manager = pluggy.PluginManager("decisis")
-    manager.add_hookspecs(Hooks)
     manager.register(module, name)
     _check_hooks(manager, module)
     things: dict[type, dict[str, Any]] = {}

@@ -12,6 +12,7 @@ from decisis_plugins.demo.story import Story, load, read
 
 _TRY_NEXT = (
     'precedents "queue for invoices"',
+    'precedents "should we run on Kubernetes?"',
     "show decision:queue-nats",
     "whats-next",
     "list --as {other}",
@@ -57,4 +58,4 @@ def _tour(cli: CommandLine, story: Story, org: ScratchOrg) -> None:
     cli.echo(f"  export DECISIS_HOME={home} DECISIS_ORG={story.org} DECISIS_MEMBER={member}")
     for command in _TRY_NEXT:
         cli.echo(f"  {program} {command.format(other=story.askers[1])}")
-    cli.say("\nFor your own decisions, open a new shell and run: decisis import adr FOLDER")
+    cli.say("\nFor your own decisions, open a new shell in your repository and run: decisis init")

@@ -32,10 +32,11 @@ _LINES = 100
 class _ImportCommand(Command):
     """Also takes the options that importers declare. Plugins are loaded only when it is used."""
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        taken = {parameter.name for parameter in self.params}
-        self.params += [option for option in _importer_options() if option.name not in taken]
-        return super().parse_args(ctx, args)
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        if (declared := ctx.meta.get(__name__)) is None:
+            taken = {parameter.name for parameter in self.params}
+            declared = ctx.meta[__name__] = [o for o in _importer_options() if o.name not in taken]
+        return [*super().get_params(ctx), *declared]
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formats = [(name, p.description) for p in Host().plugins for name in p.offers(Importer)]

@@ -64,7 +64,7 @@ def _explained(error: Exception) -> tuple[int, str]:
         case ValidationException(extra=list(faults)):  # from a plugin's handler
             named = (f"{fault.get('key', 'body')}: {fault['message']}" for fault in faults[:5])
             return Invalid.status, "; ".join(named)
-        case ValidationException():
+        case HTTPException(status_code=HTTPStatus.BAD_REQUEST):  # as on the core's routes
             return Invalid.status, error.detail
         case HTTPException() if error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
             return error.status_code, error.detail

@@ -91,14 +91,14 @@ class Database:
             if self._seconds and connection.info.get(prepared.POOLED):
                 begin += f"; SET LOCAL statement_timeout = '{self._seconds}s'"
             try:
-                prepared.command(connection, begin)
+                prepared.begin(connection, begin)
             except DatabaseFailure as error:
                 if not error.connection_invalidated:
                     raise
                 connection.rollback()  # it was kept from before a restart; this gets a new one
-                prepared.command(connection, begin)
+                prepared.begin(connection, begin)
             yield connection
-            prepared.command(connection, "COMMIT")
+            prepared.commit(connection)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -59,12 +59,22 @@ class Prepared:
         return list(map(compiled.row._make, rows))
 
 
-def command(connection: Connection, sql: str) -> None:
-    """Run SQL that has no parameters and no result, such as BEGIN."""
-    if connection.dialect.name == "sqlite" or connection.dispatch.before_cursor_execute:
-        connection.exec_driver_sql(sql)
-    else:
+def begin(connection: Connection, sql: str) -> None:
+    if _goes_to_libpq(connection):
         _on_postgresql(connection, sql, [], None)
+    else:
+        connection.exec_driver_sql(sql)
+
+
+def commit(connection: Connection) -> None:
+    if _goes_to_libpq(connection):
+        _on_postgresql(connection, "COMMIT", [], None)
+    else:
+        connection.commit()
+
+
+def _goes_to_libpq(connection: Connection) -> bool:
+    return connection.dialect.name != "sqlite" and not connection.dispatch.before_cursor_execute
 
 
 def _compile(statement: Any, dialect: Dialect) -> _Compiled:
@@ -120,5 +130,6 @@ def _on_postgresql(
     except psycopg.Error as error:
         if driver.closed:
             connection.invalidate(error)
+            connection.engine.dispose()  # if the server has restarted, the idle ones are dead too
         gone = {"connection_invalidated": driver.closed}
         raise DBAPIError.instance(sql, None, error, psycopg.Error, **gone) from error
