@@ -15,6 +15,8 @@ SUBJECT, EVIDENCE, SUBJECT_TYPE, TURNED_OUT_WELL = 0.8, 1.2, 0.15, 0.15
 SAME_QUESTION = 15.0  # more than all the rest together, even when discounted
 NAMED = 30.0  # likewise, and more than the same question too
 CLOSE_INPUTS = 0.5
+NEAR_MISS = 0.7
+"""With this coverage, a hit is close if being loose would put it below a weaker one."""
 CONFIDENCE = {"high": 0.003, "medium": 0.002, None: 0.001}  # self-reported, so it only breaks ties
 DISCOUNTS = {
     "proposed": 0.9,
@@ -49,14 +51,15 @@ class QuerySignals:
     """Whether the query gives its id, key or ADR number."""
     coverage: float = 0.0
     """How well its text answers the query's: 1 or more is close."""
+    outranks_a_close_one: bool = False
 
     @property
     def is_close(self) -> bool:
-        """Whether it covers the query. Being cited, recent or popular never makes it so."""
+        """Whether it covers the query. Being cited, recent or popular is never enough."""
         return bool(
             self.named
             or (self.match and self.match.same_question)
-            or self.coverage >= 1
+            or self.coverage >= (NEAR_MISS if self.outranks_a_close_one else 1)
             or self.same_subject
             or self.evidence
             or self.similarity >= CLOSE_INPUTS
