@@ -80,7 +80,7 @@ def json_lines(folder, size, rng):
     ours, our_work, memory = bring_in(folder / "lines", "jsonl", folder / "all.jsonl")
     again, *_ = bring_in(folder / "lines", "jsonl", folder / "all.jsonl")
     bare, bare_work = bare_inserts(folder / "lines/decisis.db", folder / "bare.db", size)
-    print(f"{size:,} lines, to sqlite3: {ours / bare:.1f}x ({ours:.1f} / {bare:.1f} s; at most 8)")
+    print(f"{size:,} lines, to sqlite3: {ours / bare:.1f}x ({ours:.1f} / {bare:.1f} s; at most 4)")
     print(f"  in processor time {our_work / bare_work:.1f}x ({our_work:.1f} / {bare_work:.1f} s)")
     print(f"  peak memory {memory} MiB (under 500); importing again {again:.1f} s")
 

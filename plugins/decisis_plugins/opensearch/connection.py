@@ -40,8 +40,7 @@ _DEFINITION = {
 
 class Connection:
     def __init__(self) -> None:
-        if not (url := os.environ.get("DECISIS_OPENSEARCH_URL")):
-            raise Unavailable("set DECISIS_OPENSEARCH_URL, as in https://USER:PASSWORD@HOST:9200")
+        url = os.environ.get("DECISIS_OPENSEARCH_URL") or "http://localhost:9200"
         self._client = opensearchpy.OpenSearch(
             url.split(","), timeout=30, max_retries=1, maxsize=16
         )

@@ -87,7 +87,7 @@ def _compile(statement: Any, dialect: Dialect) -> _Compiled:
         compiled.string,
         [(n, it.value, it.type.dialect_impl(dialect).bind_processor(dialect)) for n, it in binds],
         [(at, reader) for at, reader in enumerate(readers) if reader],
-        namedtuple("Row", [getattr(it, "name", "") for it in columns], rename=True),  # type: ignore[misc]
+        namedtuple("Row", [getattr(it, "name", "") for it in columns], rename=True),
     )
 
 
