@@ -51,6 +51,23 @@ def test_a_close_hit_comes_before_a_loose_one_that_scores_more(ledger):
     assert first.score < second.score
 
 
+def test_a_near_miss_of_a_long_query_is_close_only_beside_a_weaker_close_hit(ledger):
+    record_short(ledger)
+    near = ledger.record(**QUEUE)
+    subject = ledger.create_entity(type="note", title="It")
+    ledger.record(
+        question="Who owns it?", because="Ann.", subject=subject.id, decided_at="2001-01-01"
+    )
+
+    def match(text, **query):
+        return {hit.decision.id: hit.match for hit in ledger.precedents(text, **query)}[near.id]
+
+    short = "queue replay Kubernetes Helm"
+    long = short + " and so on" * 7
+    assert (match(long), match(long, subject=subject.id)) == ("loose", "close")
+    assert match(short, subject=subject.id) == "loose"
+
+
 def test_a_subjects_own_decisions_and_similar_inputs_are_close(ledger):
     subject = ledger.create_entity(type="note", title="Throttle the nightly importer")
     about = ledger.record(question="Who owns it?", because="Ann.", subject=subject.id)

@@ -133,9 +133,10 @@ class PrecedentSearch:
                 parts = ranking.parts(gathered[old], facts[id_], best)
                 score = round(sum(parts.values()), 6)
                 scored.append(ScoredHit(id_, old, score, parts, gathered[old], facts[id_], via, []))
-        weakest = min((hit.score for hit in scored if hit.signals.is_close), default=inf)
-        for hit in scored:
-            hit.signals.outranks_a_close_one |= hit.score > weakest
+        if len(self.text.split()) >= ranking.LONG_QUERY:
+            weakest = min((hit.score for hit in scored if hit.signals.is_close), default=inf)
+            for hit in scored:
+                hit.signals.outranks_a_close_one |= hit.score > weakest
         hits: dict[str, ScoredHit] = {}
         for hit in sorted(scored, key=ScoredHit.order):
             via = hits.setdefault(hit.id, hit).via

@@ -17,6 +17,8 @@ NAMED = 30.0  # likewise, and more than the same question too
 CLOSE_INPUTS = 0.5
 NEAR_MISS = 0.7
 """With this coverage, a hit is close if being loose would put it below a weaker one."""
+LONG_QUERY = 24
+"""The words from which near misses count. In a short query, a missing word is what was asked."""
 CONFIDENCE = {"high": 0.003, "medium": 0.002, None: 0.001}  # self-reported, so it only breaks ties
 DISCOUNTS = {
     "proposed": 0.9,
