@@ -26,7 +26,7 @@ _BUILDS = threading.Lock()
 """Long builds take turns: at once, each would last as long as all, and starve other requests."""
 
 
-class Prepared(NamedTuple):
+class PreparedSearch(NamedTuple):
     search: JudgingSearch
     newest: date
 
@@ -40,9 +40,9 @@ class _Opened(NamedTuple):
 class IndexQuery:
     """One query. If an index turns out to be damaged, it is built again and asked once more."""
 
-    def __init__(self, prepare: Callable[[bool], Prepared] | None) -> None:
+    def __init__(self, prepare: Callable[[bool], PreparedSearch] | None) -> None:
         self._prepare = prepare
-        self._prepared: Prepared | None = None
+        self._prepared: PreparedSearch | None = None
 
     @property
     def newest(self) -> date:
@@ -97,7 +97,7 @@ class Indexes:
     def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery:
         """Search the viewer's scopes, having indexed all that was acknowledged before now."""
 
-        def prepare(rebuild: bool) -> Prepared:
+        def prepare(rebuild: bool) -> PreparedSearch:
             opened, recent = (None if rebuild else self._current(reader)) or (None, [])
             if opened is None:
                 org, audiences = reader.viewer.org, reader.viewer.audiences
@@ -113,7 +113,7 @@ class Indexes:
                 search = self._judging.judge(snapshots, TextQuery(text, abbreviations, prefix))
             else:
                 search = EstimatedSearch(self._backend.search(snapshots, text))
-            return Prepared(search, max(days, default=date.min))
+            return PreparedSearch(search, max(days, default=date.min))
 
         return IndexQuery(prepare if text else None)
 

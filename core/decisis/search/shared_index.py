@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from decisis.model.trail.entries import Head
 from decisis.plugin.search import IndexedOrg, SharedBackend, TextQuery
 from decisis.search.background_builds import LONG_BUILD, BackgroundBuilds, will_retry
-from decisis.search.indexes import IndexQuery, Prepared
+from decisis.search.indexes import IndexQuery, PreparedSearch
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.read.reader import Reader
@@ -31,7 +31,7 @@ class SharedIndex:
         self._background = BackgroundBuilds()
 
     def search(self, reader: Reader, text: str, *, prefix: bool = False) -> IndexQuery:
-        def prepare(rebuild: bool) -> Prepared:
+        def prepare(rebuild: bool) -> PreparedSearch:
             org = reader.viewer.org
             saved = self._backend.load(org, documents.founding_hash_of(reader))
             if saved is None or saved.hash != reader.head.hash:
@@ -40,7 +40,7 @@ class SharedIndex:
                 saved = self._catch_up(org)
             abbreviations = reader.settings.abbreviations if reader.viewer.role else {}
             query = TextQuery(text, abbreviations, prefix)
-            return Prepared(*self._backend.search(saved, reader.viewer.audiences, query))
+            return PreparedSearch(*self._backend.search(saved, reader.viewer.audiences, query))
 
         return IndexQuery(prepare if text and reader.viewer.audiences else None)
 
