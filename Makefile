@@ -4,6 +4,8 @@ SEED ?= 1
 EXAMPLES ?= 50
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Under PYTHONDONTWRITEBYTECODE, each process that is started would compile the source again.
+COMPILE := $(BIN)/python -m compileall -q core plugins
 
 .PHONY: demo programs opensearch test promises lint benchmarks
 
@@ -11,6 +13,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/decisis demo
 
 test: $(VENV)/.installed-dev
+	$(COMPILE)
 	$(BIN)/pytest -n auto --dist worksteal
 
 # Programs that some tests need and Debian lacks. Without them, those tests are skipped.
@@ -38,6 +41,7 @@ lint: $(VENV)/.installed-dev
 	cd $@ && $(PYTHON) -m venv .venv && .venv/bin/pip install --quiet -c constraints.txt '.[postgres]'
 
 benchmarks: $(VENV)/.installed-dev
+	$(COMPILE)
 	$(BIN)/python tests/benchmarks
 
 $(BIN)/python:

@@ -3,17 +3,19 @@
 import getpass
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
 from decisis.client.checkout import CheckoutSync
 from decisis.client.ledger import Ledger
 from decisis.client.location import CHECKOUT_LOCK, CONFIG
 from decisis.client.settings import setting
+from decisis.ledger.records.batches import write_batch
 from decisis.ledger.runtime.unit_of_work import Reply, Request, UnitOfWork, UseCase
 from decisis.model.base import quoted
 from decisis.model.errors import Conflict, NotFound, Unavailable
@@ -27,13 +29,14 @@ from decisis.plugin.search import SearchBackend
 from decisis.plugin.signatures import is_shared
 from decisis.search.indexes import AnyIndexes, Indexes
 from decisis.search.shared_index import SharedIndex
-from decisis.store import transactions
+from decisis.store import late_lock, transactions
 from decisis.store.db import schema
 from decisis.store.db.encryption import Cipher
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.unscoped import archive
 
+Result = TypeVar("Result")
 LOCAL = "local"
 """The org that is made on first use, with the current user as its admin."""
 
@@ -106,6 +109,17 @@ class Service:
             return self._checkout.work(caller, access)
         return self.transaction(caller, access)
 
+    def run(
+        self, caller: Caller, use_case: UseCase[Any, Any], act: Callable[[UnitOfWork], Result]
+    ) -> Result:
+        """Call `act`, which runs the use case, in a transaction; and again if that is overtaken."""
+        is_shared_file = isinstance(self.location, Path) and not self.follows_files(caller.org)
+        if use_case is write_batch and is_shared_file:
+            with suppress(late_lock.Overtaken), self.transaction(caller, "writes late") as work:
+                return act(work)
+        with self.work(caller, use_case.access) as work:
+            return act(work)
+
     @cached_property
     def _checkout(self) -> CheckoutSync:
         return CheckoutSync(self, LOCAL, self._project)
@@ -117,13 +131,16 @@ class Service:
         if access == "reads":
             with transactions.reading(self.database, caller) as reader:
                 yield UnitOfWork(self, reader)
+            return
+        if access == "writes late":
+            writing = late_lock.writing(self.database, caller)
         else:
-            members_only = access != "admits"
-            with transactions.writing(self.database, caller, members_only=members_only) as opened:
-                work = UnitOfWork(self, *opened)
-                yield work
-            for task in work.afterwards:
-                task()
+            writing = transactions.writing(self.database, caller, members_only=access != "admits")
+        with writing as opened:
+            work = UnitOfWork(self, *opened)
+            yield work
+        for task in work.afterwards:
+            task()
 
     def ledger(self, caller: Caller, *, closes: bool = False) -> Ledger:
         """A ledger that gives each call a transaction of its own."""
@@ -173,8 +190,7 @@ class _TransactionPerCall:
         if caller.org == LOCAL and (caller.member or caller.operator) and not self._has_org:
             self.service.make_local_org(caller.member or current_user())
             self._has_org = True
-        with self.service.work(caller, use_case.access) as work:
-            return use_case(work, request)
+        return self.service.run(caller, use_case, lambda work: use_case(work, request))
 
     def _run_on_empty_store(self, use_case: UseCase[Request, Reply], request: Request) -> Reply:
         """Only a write makes a store. Until then, a read is answered by one that is thrown away."""

@@ -1,6 +1,5 @@
 """Bringing in one batch of records. Each item is planned, then written whole or not at all."""
 
-from contextlib import suppress
 from typing import Any
 
 from decisis.importing import merge
@@ -64,7 +63,7 @@ def _run(work: UnitOfWork, batch: ImportBatch, *, dry: bool) -> Items[ItemResult
     audience_to_write(work, batch.scope or "org")
     if batch.importer:
         _check_switched_on(work, batch.importer)
-    mentioned = _references_in(batch.items)
+    mentioned = [reference for item in batch.items for reference in references_of(item)]
     results, stored = [], _prefetch(work, batch.items, mentioned)
     erased = ErasedKeys(work, filter(None, map(name_of, batch.items)), mentioned)
     for item in batch.items:
@@ -95,14 +94,6 @@ def _check_switched_on(work: UnitOfWork, importer: str) -> None:
     if owner in off:
         enable = f"decisis plugins enable {owner}"
         raise Forbidden(f"the plugin {owner} is off; an admin can run: {enable}")
-
-
-def _references_in(items: list[ImportItem]) -> list[str]:
-    mentioned: list[str] = []
-    for item in items:
-        with suppress(Invalid):  # too many references: refused again in its turn
-            mentioned += references_of(item)
-    return mentioned
 
 
 def _stays_erased(work: UnitOfWork, item: ImportItem, erased: ErasedKeys) -> bool:
@@ -206,11 +197,10 @@ def _earlier(work: UnitOfWork, type_: str, key: str, audience: str) -> RecordSum
 def _missing(work: UnitOfWork, item: ImportItem) -> list[str]:
     """The references by key that nothing answers to yet."""
     missing = []
-    with suppress(Invalid):
-        for reference in references_of(item):
-            type_, _, key = reference.strip().partition(":")
-            if key and not is_url(reference) and not work.references.with_key(type_.lower(), key):
-                missing.append(f"{type_.lower()}:{key}")
+    for reference in references_of(item):
+        type_, _, key = reference.strip().partition(":")
+        if key and not is_url(reference) and not work.references.with_key(type_.lower(), key):
+            missing.append(f"{type_.lower()}:{key}")
     return missing
 
 

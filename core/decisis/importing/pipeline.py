@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Any
 
 from decisis.importing.batch import name_of, references_of
@@ -124,8 +124,7 @@ class ImportRun:
         """A dry run writes nothing, so each batch is told what earlier ones would have made."""
         mentioned = {pending.name for pending in batch}
         for pending in batch:
-            with suppress(Invalid):  # too many references, which the ledger will say
-                mentioned.update(map(tidy, references_of(pending.item)))
+            mentioned.update(map(tidy, references_of(pending.item)))
         return [self._planned[name] for name in mentioned if name in self._planned]
 
     def _close(self, pending: PendingItem, answer: ItemResult) -> None:

@@ -60,18 +60,26 @@ def writing(
     database: Database, caller: Caller, *, members_only: bool = True
 ) -> Iterator[tuple[Reader, Writer]]:
     """The viewer is read under the lock, so a removal that was acknowledged always holds."""
-    with database.transaction(writes=True) as connection:
-        rows = Rows(connection, caller.org)
-        reader = Reader(rows, caller, lock=True)
-        viewer = reader.viewer
-        if members_only:
-            viewer.must_be_member()
-        actor = Actor(id=viewer.id, name=viewer.name or OPERATOR, agent=viewer.agent)
-        writer = Writer(rows, reader.head, actor)
-        yield reader, writer
-        rows.flush()
-        if writer.head != reader.head:
-            move_head(rows, writer.head)
+    with (
+        database.transaction(writes=True) as connection,
+        appending(Rows(connection, caller.org), caller, members_only=members_only) as opened,
+    ):
+        yield opened
+
+
+@contextmanager
+def appending(rows: Rows, caller: Caller, *, members_only: bool) -> Iterator[tuple[Reader, Writer]]:
+    """Within a transaction, lock the org's head, and at the end move it past what was appended."""
+    reader = Reader(rows, caller, lock=True)
+    viewer = reader.viewer
+    if members_only:
+        viewer.must_be_member()
+    actor = Actor(id=viewer.id, name=viewer.name or OPERATOR, agent=viewer.agent)
+    writer = Writer(rows, reader.head, actor)
+    yield reader, writer
+    rows.flush()
+    if writer.head != reader.head:
+        move_head(rows, writer.head)
 
 
 def found_org(database: Database, org: str, settings: OrgSettings, *first: Operation) -> None:

@@ -80,9 +80,10 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
         except Invalid:
             with service.work(caller, "reads"):  # report a bad token before bad input
                 raise
-        if_match = request.headers.get("If-Match")
-        with preconditions.stale_as_412(if_match), service.work(caller, use_case.access) as work:
-            reply, created, replayed = idempotency.run(work, use_case, asked, key)
+        with preconditions.stale_as_412(request.headers.get("If-Match")):
+            reply, created, replayed = service.run(
+                caller, use_case, lambda work: idempotency.run(work, use_case, asked, key)
+            )
         headers = {"Cache-Control": "no-store"} | preconditions.etag(reply)
         headers |= {REPLAYED_HEADER: "true"} if replayed else {}
         return json_response(reply, 201 if route.creates and created else 200, headers)

@@ -39,10 +39,7 @@ def mentioned_in(draft: DecisionDraft) -> list[tuple[str, str, str]]:
     found += [(f"policies.{n}", RELATES_TO, policy.ref) for n, policy in enumerate(draft.policies)]
     if draft.exception:
         found.append(("exception", OVERRIDES_POLICY, draft.exception.policy))
-    given = [(slot, relation, reference) for slot, relation, reference in found if reference]
-    if len(given) > limits.REFERENCES:
-        raise Invalid(f"a decision has at most {limits.REFERENCES:,} references")
-    return given
+    return [(slot, relation, reference) for slot, relation, reference in found if reference]
 
 
 class Mentions:
@@ -58,6 +55,8 @@ class Mentions:
         return list(self._new.values())
 
     def refs(self, mentioned: list[tuple[str, str, str]]) -> list[Ref]:
+        if len(mentioned) > limits.REFERENCES:
+            raise Invalid(f"a decision has at most {limits.REFERENCES:,} references")
         self._work.references.prefetch(reference for _, _, reference in mentioned)
         refs = (Ref(slot, rel, self.target(text, rel, slot)) for slot, rel, text in mentioned)
         return list(dict.fromkeys(refs))

@@ -40,14 +40,12 @@ class Prepared:
         if connection.dispatch.before_cursor_execute:  # something must see every statement
             result = connection.execute(self.statement, values)
             return result.all() if result.returns_rows else []
-        engine = connection.dialect.name
-        if (compiled := self._compiled.get(engine)) is None:
-            compiled = self._compiled[engine] = _compile(self.statement, connection.dialect)
+        compiled = self._for(connection.dialect)
         arguments = [
             convert(values.get(name, own)) if convert else values.get(name, own)
             for name, own, convert in compiled.parameters
         ]
-        if engine == "sqlite":
+        if connection.dialect.name == "sqlite":
             rows = _on_sqlite(connection, compiled.sql, arguments)
         else:
             rows = _on_postgresql(connection, compiled.sql, arguments, self._name)
@@ -57,6 +55,21 @@ class Prepared:
                 for row in rows:
                     row[at] = convert(row[at])
         return list(map(compiled.row._make, rows))
+
+    def run_for_each(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+        if connection.dialect.name != "sqlite":
+            connection.execute(self.statement, rows)
+            return
+        compiled, columns = self._for(connection.dialect), []
+        for name, own, convert in compiled.parameters:  # several times quicker than row by row
+            column = [row.get(name, own) for row in rows]
+            columns.append(map(convert, column) if convert else iter(column))
+        connection.exec_driver_sql(compiled.sql, list(zip(*columns, strict=True)))
+
+    def _for(self, dialect: Dialect) -> _Compiled:
+        if (compiled := self._compiled.get(dialect.name)) is None:
+            compiled = self._compiled[dialect.name] = _compile(self.statement, dialect)
+        return compiled
 
 
 def begin(connection: Connection, sql: str) -> None:

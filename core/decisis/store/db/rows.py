@@ -87,7 +87,7 @@ class Rows:
         waiting, self._waiting = self._waiting, defaultdict(list)
         for table, insert in _INSERTS.items():  # each after the tables that it refers to
             if len(rows := waiting.get(table, ())) > _FEW:
-                self.connection.execute(insert.statement, waiting[table])
+                insert.run_for_each(self.connection, rows)
             else:
                 for row in rows:
                     insert.run(self.connection, row)
