@@ -74,7 +74,8 @@ class Connection:
 
     def search(self, org: str, bodies: Sequence[Json]) -> list[Json]:
         lines = [line for body in bodies for line in ({"routing": org}, body)]
-        return list(map(_whole, self._call(self._client.msearch, body=lines)["responses"]))
+        replies = self._call(self._client.msearch, body=lines)["responses"] if lines else []
+        return list(map(_whole, replies))
 
     def delete(self, org: str, query: Json) -> int:
         self._create()

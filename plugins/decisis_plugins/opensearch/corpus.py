@@ -15,8 +15,10 @@ from decisis_plugins.opensearch.connection import Connection, Json
 from decisis_plugins.word_search.corpus import LANGUAGE, VOCABULARY, Analysed, Entry, Weights
 
 # Each is below one of OpenSearch's default limits.
-_MOST_CLAUSES, _HITS_AT_ONCE, _IDS_AT_ONCE, _MOST_COMPLETIONS = 1_000, 5_000, 60_000, 5_000
-_MOST_REMEMBERED = 20_000
+_MOST_CLAUSES, _HITS_AT_ONCE, _IDS_AT_ONCE, _MOST_WORDS = 1_000, 5_000, 60_000, 5_000
+_MOST_REMEMBERED, _MOST_PREFIXES_REMEMBERED = 20_000, 2_000
+SAMPLE = 1_000
+"""Completions are read from so many decisions at most, since each has all its words looked at."""
 
 
 def as_fields(copy: str, scope: str, document: Document) -> Json:
@@ -38,6 +40,7 @@ class OpenSearchCorpus:
         self._server, self._org = server, org
         self._visible = {"terms": {"scope": [f"{copy} {scope}" for scope in scopes]}}
         self._counts: dict[tuple[str, str], int] = {}
+        self._longer: dict[str, dict[str, int]] = {}
         totals: Json = {
             name: {"sum": {"field": name}} for name in ("question_length", "text_length")
         }
@@ -51,11 +54,14 @@ class OpenSearchCorpus:
         self.newest = date.fromordinal(int(found["day"]["value"] or 1))
         self._languages = {LANGUAGE + code: n for code, n in _buckets(found["languages"]).items()}
 
-    def prefetch(self, terms: Iterable[tuple[str, str]]) -> None:
+    def prefetch(self, terms: Iterable[tuple[str, str]] = (), prefixes: Iterable[str] = ()) -> None:
         if len(self._counts) > _MOST_REMEMBERED:
             self._counts = {}
+        if len(self._longer) > _MOST_PREFIXES_REMEMBERED:
+            self._longer = {}
         missing = [term for term in dict.fromkeys(terms) if term not in self._counts]
         self._counts.update(zip(missing, self._count(missing), strict=True))
+        self._longer |= self._count_longer(list({*prefixes} - self._longer.keys()))
 
     def frequency(self, field: str, term: str) -> int:
         if (count := self._counts.get((field, term))) is None:
@@ -65,11 +71,9 @@ class OpenSearchCorpus:
     def starting_with(self, prefix: str) -> Mapping[str, int]:
         if prefix == LANGUAGE:
             return self._languages
-        pattern = re.sub(r"\W", r"\\\g<0>", prefix) + ".*"
-        words = {"field": VOCABULARY, "include": pattern, "size": _MOST_COMPLETIONS}
-        body = self._counting({"prefix": {VOCABULARY: prefix}})
-        body["aggs"] = {"words": {"terms": words | {"execution_hint": "map"}}}
-        return _buckets(self._server.search(self._org, [body])[0]["aggregations"]["words"])
+        if (counts := self._longer.get(prefix)) is None:
+            counts = self._longer[prefix] = self._count_longer([prefix])[prefix]
+        return counts
 
     def nominate(
         self, weights: Weights, limit: int, among: Collection[str] | None
@@ -109,7 +113,7 @@ class OpenSearchCorpus:
         held = self._held(terms) if len(terms) > 100 else set(terms)
         asked = [term for term in terms if term in held]
         bodies = [self._counting({"term": {field: term}}) for field, term in asked]
-        replies = self._server.search(self._org, bodies) if bodies else []
+        replies = self._server.search(self._org, bodies)
         counts = {
             t: reply["hits"]["total"]["value"] for t, reply in zip(asked, replies, strict=True)
         }
@@ -118,12 +122,31 @@ class OpenSearchCorpus:
     def _held(self, terms: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
         held = {term for term in terms if term[0] != VOCABULARY}
         if words := [term for field, term in terms if field == VOCABULARY]:
-            body = self._counting({"terms": {VOCABULARY: words}})
-            listed = {"field": VOCABULARY, "include": words, "size": len(words)}
-            body["aggs"] = {"words": {"terms": listed | {"execution_hint": "map"}}}
+            body = self._counting({"terms": {VOCABULARY: words}}) | _by_word(words, len(words))
             [reply] = self._server.search(self._org, [body])
             held.update((VOCABULARY, word) for word in _buckets(reply["aggregations"]["words"]))
         return held
+
+    def _count_longer(self, prefixes: Sequence[str]) -> dict[str, dict[str, int]]:
+        """Find where each prefix's sample of decisions ends, then count the words within it.
+
+        OpenSearch's own sampler would settle ties by the order of its files, which hidden
+        documents affect.
+        """
+        holding = [{"range": {VOCABULARY: {"gt": it, "lt": f"{it}\U0010ffff"}}} for it in prefixes]
+        last = {"from": SAMPLE - 1, "size": 1, "sort": {"prior": "desc"}, "_source": False}
+        ends = self._server.search(self._org, [self._counting(it) | last for it in holding])
+        bodies = {}
+        for prefix, matching, end in zip(prefixes, holding, ends, strict=True):
+            if end["hits"]["total"]["value"]:
+                cut = [{"range": {"prior": {"gte": it["sort"][0]}}} for it in end["hits"]["hits"]]
+                pattern = re.sub(r"\W", r"\\\g<0>", prefix) + ".+"
+                bodies[prefix] = self._counting(matching, *cut) | _by_word(pattern, _MOST_WORDS)
+        replies = dict(zip(bodies, self._server.search(self._org, [*bodies.values()]), strict=True))
+        return {
+            prefix: _buckets(replies[prefix]["aggregations"]["words"]) if prefix in replies else {}
+            for prefix in prefixes
+        }
 
     def _counting(self, *filters: Json) -> Json:
         query = {"bool": {"filter": [self._visible, *filters]}}
@@ -134,6 +157,12 @@ def _id_filters(ids: Collection[str]) -> Iterator[list[Json]]:
     listed = list(ids)
     for start in range(0, len(listed), _IDS_AT_ONCE):
         yield [{"terms": {"id": listed[start : start + _IDS_AT_ONCE]}}]
+
+
+def _by_word(include: str | list[str], most: int) -> Json:
+    # Without the hint, each refresh would have all orgs' words numbered again.
+    words = {"field": VOCABULARY, "include": include, "size": most, "execution_hint": "map"}
+    return {"aggs": {"words": {"terms": words}}}
 
 
 def _buckets(aggregation: Json) -> dict[str, int]:

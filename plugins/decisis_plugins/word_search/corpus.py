@@ -61,14 +61,17 @@ class Corpus(Protocol):
     """The sum over its entries, as `text_length` is."""
     text_length: int
 
-    def prefetch(self, terms: Iterable[tuple[str, str]]) -> None:
-        """Expect `frequency` to be asked about these, which may save round trips."""
+    def prefetch(self, terms: Iterable[tuple[str, str]] = (), prefixes: Iterable[str] = ()) -> None:
+        """Expect `frequency` and `starting_with` to be asked about these, to save round trips."""
 
     def frequency(self, field: str, term: str) -> int:
         """Count the decisions that hold `term` in `field`."""
 
     def starting_with(self, prefix: str) -> Mapping[str, int]:
-        """Map each term of VOCABULARY that starts so to the number of decisions that hold it."""
+        """Map the longer terms of VOCABULARY that start so to the numbers of decisions with them.
+
+        Where very many decisions hold one, it may count only those with the highest priors.
+        """
 
     def nominate(
         self, weights: Weights, limit: int, among: Collection[str] | None

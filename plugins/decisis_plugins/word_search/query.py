@@ -1,7 +1,7 @@
 """Reading a query: its words, and the terms by which a decision may hold each of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -52,8 +52,7 @@ class Query:
 
         first = list(islice(terms.tokens(question, self.language), MOST_WORDS))
         others = list(islice(terms.tokens(rest, self.language), MOST_WORDS - len(first)))
-        spelt = (phrase for token in (*first, *others) for phrase in self._spellings([token.word]))
-        corpus.prefetch((field, phrase[0]) for phrase in spelt for field in (WORDS, QUESTION))
+        self._prefetch(token.word for token in (*first, *others))
         self._by_term: dict[Phrase, Word] = {}
         self.in_order = [self._word(token) for token in (*first, *others)]
         self.words = list(self._by_term.values())
@@ -95,19 +94,38 @@ class Query:
     def _respell(self, words: list[Word], asked: TextQuery, unfinished: Word | None) -> None:
         listed = abbreviations.listed(asked.abbreviations)
         words = [word for word in words if not word.redundant]
-        for at in range(len(words)):
-            for end in range(at + 1, min(at + abbreviations.LONGEST_PHRASE, len(words)) + 1):
-                spelt = [word.token.word for word in words[at:end]]
-                phrase = " ".join(spelt)
-                for other in listed.get(phrase) or listed.get(phrase.removesuffix("s")) or ():
-                    self._read_as(words[at:end], other, SURE)
-                for other in self._shortened(spelt):
-                    self._read_as(words[at:end], other, SURE)
+        self._prefetch_other_spellings(words)
+        for run, spelt in _runs(words):
+            phrase = " ".join(spelt)
+            for other in listed.get(phrase) or listed.get(phrase.removesuffix("s")) or ():
+                self._read_as(run, other, SURE)
+            for other in self._shortened(spelt):
+                self._read_as(run, other, SURE)
         corrected = 0
         for word in dict.fromkeys(words):
             self._lengthen(word, is_unfinished=word is unfinished)
             if not word.readings and (corrected := corrected + 1) <= MOST_CORRECTED:
                 self._correct(word)
+
+    def _prefetch(self, words: Iterable[str]) -> None:
+        spelt = (phrase for word in words for phrase in self._spellings([word]))
+        self._corpus.prefetch((field, phrase[0]) for phrase in spelt for field in (WORDS, QUESTION))
+
+    def _prefetch_other_spellings(self, words: list[Word]) -> None:
+        shorter = (
+            (VOCABULARY, term)
+            for _, spelt in _runs(words)
+            if len(spelt) > 1
+            for term in ("".join(spelt), abbreviations.term(abbreviations.DEFINED, spelt))
+        )
+        short = (word.token.word for word in words if 3 <= len(word.token.word) <= 8)
+        starts = (
+            start for word in filter(self._is_rare, short) for start in spelling.prefixes(word)
+        )
+        self._corpus.prefetch(shorter, starts)
+
+    def _is_rare(self, spelt: str) -> bool:
+        return frequencies.zipf(spelt, self.language) < spelling.EVERYDAY + 0.3
 
     def _shortened(self, spelt: list[str]) -> Iterator[str]:
         """Yield the shorter ways to write some words: as one word, or by a known abbreviation."""
@@ -124,7 +142,7 @@ class Query:
     def _lengthen(self, word: Word, *, is_unfinished: bool) -> None:
         """Read a word as the abbreviation or the start of others."""
         typed, spelt, is_held = word.token.typed, word.token.word, bool(word.readings)
-        is_rare = frequencies.zipf(spelt, self.language) < spelling.EVERYDAY + 0.3
+        is_rare = self._is_rare(spelt)
         if 2 <= len(spelt) <= 6 and (is_rare or typed.isupper()):
             guess = not is_held or len(spelt) == 2
             for long in spelling.spelt_out(self._corpus, spelt, guess=guess):
@@ -138,6 +156,7 @@ class Query:
             found = spelling.completions(self._corpus, spelt)
             if not (found or is_held) and spelt.endswith("s") and 4 < len(spelt) <= 6:  # "specs"
                 found = spelling.completions(self._corpus, spelt[:-1])
+            self._prefetch(found)
             for long in found:
                 if is_unfinished or not is_held:
                     self._read_as([word], long, LIKELY)
@@ -197,3 +216,10 @@ class Query:
             if strength > POSSIBLE:
                 word.frequency = max(word.frequency, frequency)
         return bool(frequency)
+
+
+def _runs(words: list[Word]) -> Iterator[tuple[list[Word], list[str]]]:
+    """Yield each run of words that is short enough to have an abbreviation, and its spelling."""
+    for at in range(len(words)):
+        for end in range(at + 1, min(at + abbreviations.LONGEST_PHRASE, len(words)) + 1):
+            yield words[at:end], [word.token.word for word in words[at:end]]

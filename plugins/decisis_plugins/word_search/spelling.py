@@ -17,8 +17,7 @@ _VOWELS = set("aeiouy")
 
 def completions(corpus: Corpus, start: str) -> list[str]:
     """List the commonest words that begin with `start`, but not those built on another of them."""
-    words = [word for word in _commonest(corpus.starting_with(start)) if word != start]
-    common = words[: 4 * MOST_COMPLETIONS]
+    common = _commonest(corpus.starting_with(start))[: 4 * MOST_COMPLETIONS]
     simple = [w for w in common if not any(w[:-3].startswith(other) for other in common)]
     return simple[:MOST_COMPLETIONS]
 
@@ -62,21 +61,34 @@ def spelt_out(corpus: Corpus, short: str, *, guess: bool) -> list[str]:
     if abbreviations.is_numeronym(short):
         words = _commonest(corpus.starting_with(short[0]))
         return [word for word in words if abbreviations.numeronym(word) == short][:1]
-    for kind in (DEFINED, GUESSED)[: 1 + guess]:
-        if entries := _commonest(corpus.starting_with(f"{kind}{short}:"))[:2]:
+    for prefix in _initials_prefixes(short)[: 1 + guess]:
+        if entries := _commonest(corpus.starting_with(prefix))[:2]:
             return [entry.partition(":")[2].replace("_", " ") for entry in entries]
     return []
 
 
 def unblended(corpus: Corpus, short: str) -> list[str]:
     """List the name of two words whose starts make up `short`, as "procmon" is made."""
-    for at in range(1, len(short) - 2):
-        for entry in _commonest(corpus.starting_with(f"{BLENDED}{short[0]}{short[at : at + 3]}:")):
+    for at, prefix in enumerate(_blend_prefixes(short), 1):
+        for entry in _commonest(corpus.starting_with(prefix)):
             first, _, second = entry.partition(":")[2].partition("_")
             is_blend = first.startswith(short[:at]) and second.startswith(short[at:])
             if is_blend and len(first + second) > len(short) + 2:
                 return [f"{first} {second}"]
     return []
+
+
+def prefixes(word: str) -> list[str]:
+    """List what `completions`, `spelt_out` and `unblended` may look up for a word."""
+    return [word, *_initials_prefixes(word), *_blend_prefixes(word)]
+
+
+def _initials_prefixes(short: str) -> list[str]:
+    return [f"{kind}{short}:" for kind in (DEFINED, GUESSED)]
+
+
+def _blend_prefixes(short: str) -> list[str]:
+    return [f"{BLENDED}{short[0]}{short[at : at + 3]}:" for at in range(1, len(short) - 2)]
 
 
 def _commonest(counts: Mapping[str, int]) -> list[str]:

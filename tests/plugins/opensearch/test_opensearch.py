@@ -10,6 +10,7 @@ import pytest
 
 import decisis
 from decisis.testing import SearchContract
+from decisis_plugins.opensearch import corpus
 from support.opensearch import OpenSearch
 from support.search import WORDS, answers, ids, record_alike, record_short
 from support.sites import Site
@@ -66,6 +67,19 @@ def test_it_answers_as_tantivy_does(site, monkeypatch):
     found = everything(shared)
     monkeypatch.delenv("DECISIS_SEARCH")
     assert found == everything(site.open())
+
+
+def test_completions_come_from_a_sample_that_hidden_decisions_have_no_place_in(site, monkeypatch):
+    monkeypatch.setattr(corpus, "SAMPLE", 2)
+    org = site.org()
+    for name in ("alice", "bob"):
+        site.run("admin", "member", "add", org, name)
+    alice, bob = (site.open(token=site.token(org, name)) for name in ("alice", "bob"))
+    for year, word in ((2000, "zanzold"), (2010, "zanzibar"), (2020, "zanzinew")):
+        alice.record(question=f"Which {word}?", because="So.", decided_at=f"{year}-01-01")
+    for _ in range(3):
+        bob.record(question="Which zanzhid?", because="So.", scope="private")
+    assert alice.precedents("zanz").page.corrections == {"zanz": "zanzibar, zanzinew"}
 
 
 def test_a_decision_is_found_at_once_on_any_node(fleet):
