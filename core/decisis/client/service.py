@@ -15,7 +15,6 @@ from decisis.client.checkout import CheckoutSync
 from decisis.client.ledger import Ledger
 from decisis.client.location import CHECKOUT_LOCK, CONFIG
 from decisis.client.settings import setting
-from decisis.ledger.records.batches import write_batch
 from decisis.ledger.runtime.unit_of_work import Reply, Request, UnitOfWork, UseCase
 from decisis.model.base import quoted
 from decisis.model.errors import Conflict, NotFound, Unavailable
@@ -114,7 +113,7 @@ class Service:
     ) -> Result:
         """Call `act`, which runs the use case, in a transaction; and again if that is overtaken."""
         is_shared_file = isinstance(self.location, Path) and not self.follows_files(caller.org)
-        if use_case is write_batch and is_shared_file:
+        if use_case.is_bulk and is_shared_file:
             with suppress(late_lock.Overtaken), self.transaction(caller, "writes late") as work:
                 return act(work)
         with self.work(caller, use_case.access) as work:

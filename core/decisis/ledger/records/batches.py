@@ -7,7 +7,7 @@ from decisis.ledger.records.entities import write_entity
 from decisis.ledger.records.links import add_link
 from decisis.ledger.records.recording import write_decision
 from decisis.ledger.runtime.mentions import mentioned_in
-from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes
+from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes_in_bulk
 from decisis.model.batches import Batch, BatchDraft
 from decisis.model.errors import DecisisError
 
@@ -15,7 +15,7 @@ Draft = TypeVar("Draft")
 Written = TypeVar("Written")
 
 
-@writes
+@writes_in_bulk
 def write_batch(work: UnitOfWork, batch: BatchDraft) -> Batch:
     """Write entities, decisions and links: all of them or, if one is refused, none."""
     work.viewer.must_be_writer()

@@ -169,6 +169,7 @@ class UseCase(Generic[Request, Reply]):
 
     run: Callable[[UnitOfWork, Request], Reply]
     access: Literal["reads", "writes", "admits"]
+    is_bulk: bool = False
 
     def __call__(self, work: UnitOfWork, request: Request) -> Reply:
         return self.run(work, request)
@@ -193,6 +194,11 @@ def reads(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply
 
 def writes(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply]:
     return UseCase(run, "writes")
+
+
+def writes_in_bulk(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply]:
+    """A write that may take seconds, and so takes SQLite's lock as late as it can."""
+    return UseCase(run, "writes", is_bulk=True)
 
 
 def admits(run: Callable[[UnitOfWork, Request], Reply]) -> UseCase[Request, Reply]:

@@ -4,13 +4,21 @@ import time
 from datetime import UTC, datetime
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import or_
+from sqlalchemy import bindparam, or_
 
 from decisis.model.fields import stamp
 from decisis.store.db.engine import Database
+from decisis.store.db.prepared import Prepared
+from decisis.store.db.rows import ORG, Rows
 from decisis.store.tables import tokens
 
 _UNSAVED: WeakKeyDictionary[Database, dict[tuple[str, str], float]] = WeakKeyDictionary()
+_SAVE = Prepared(
+    tokens.update()
+    .where(tokens.c.org == ORG, tokens.c.id == bindparam("token"))
+    .where(or_(tokens.c.last_used_at.is_(None), tokens.c.last_used_at < bindparam("minute")))
+    .values(last_used_at=bindparam("minute"))
+)
 
 
 def note(database: Database, org: str, token_id: str) -> None:
@@ -27,10 +35,8 @@ def save(database: Database) -> None:
     """Write the noted minutes, a token at a time so that no other writer waits long."""
     uses = _UNSAVED.get(database, {})
     for (org, token_id), at in uses.copy().items():
-        is_older = or_(tokens.c.last_used_at.is_(None), tokens.c.last_used_at < _minute(at))
-        update = tokens.update().where(tokens.c.org == org, tokens.c.id == token_id, is_older)
         with database.transaction(writes=True) as connection:
-            connection.execute(update.values(last_used_at=_minute(at)))
+            Rows(connection, org).all(_SAVE, token=token_id, minute=_minute(at))
         if uses.get((org, token_id)) == at:
             uses.pop((org, token_id), None)
 

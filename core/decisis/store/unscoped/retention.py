@@ -3,14 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Select, exists, func, or_, select
+from sqlalchemy import Select, bindparam, func, or_, select
 
 from decisis.model.orgs import OrgSettings
 from decisis.model.trail.operations import Erase
 from decisis.store.db.dialects import among
 from decisis.store.db.engine import Database
+from decisis.store.db.prepared import Prepared
 from decisis.store.db.rows import ORG, AnyRow, Rows
 from decisis.store.tables import orgs, records, trail
+
+_AN_ERASURE = Prepared(
+    select(trail.c.seq)
+    .where(trail.c.org == ORG, trail.c.seq > bindparam("after"), trail.c.op == Erase.op)
+    .limit(1)
+)
 
 
 class Tenant(NamedTuple):
@@ -42,9 +49,8 @@ def totals(database: Database) -> tuple[int, int]:
 
 
 def has_erased(database: Database, org: str, after: int) -> bool:
-    erasure = exists().where(trail.c.org == ORG, trail.c.seq > after, trail.c.op == Erase.op)
     with database.transaction(writes=False) as connection:
-        return bool(Rows(connection, org).run(select(erasure)).scalar())
+        return bool(Rows(connection, org).all(_AN_ERASURE, after=after))
 
 
 def type_and_erased(rows: Rows, record_id: str) -> AnyRow | None:
