@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from decisis import Unavailable
-from decisis.search import indexes
+from decisis.search import local_indexes
 from decisis.search.index_folders import Folders
 from support.search import answers, ids, record_alike
 from support.sites import Site
@@ -130,7 +130,7 @@ def test_writers_and_searchers_at_once_each_find_what_they_recorded(any_site):
 
 
 def test_a_viewer_may_have_more_scopes_than_are_kept_open(ledger, monkeypatch):
-    monkeypatch.setattr(indexes, "OPEN_SNAPSHOTS", 1)
+    monkeypatch.setattr(local_indexes, "OPEN_SNAPSHOTS", 1)
     made = {ledger.record(question="Queue?", because="So.", scope=s).id for s in ("org", "private")}
     assert set(ids(ledger.precedents("queue"))) == set(ids(ledger.precedents("queue"))) == made
 

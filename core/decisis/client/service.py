@@ -26,7 +26,8 @@ from decisis.plugin.host import Host
 from decisis.plugin.monitor import Monitor
 from decisis.plugin.search import SearchBackend
 from decisis.plugin.signatures import is_shared
-from decisis.search.indexes import AnyIndexes, Indexes
+from decisis.search.indexes import Indexes
+from decisis.search.local_indexes import LocalIndexes
 from decisis.search.shared_index import SharedIndex
 from decisis.store import late_lock, transactions
 from decisis.store.db import schema
@@ -89,11 +90,11 @@ class Service:
             return self._database
 
     @cached_property
-    def indexes(self) -> AnyIndexes:
+    def indexes(self) -> Indexes:
         backend = self.host.find(SearchBackend, self.search, "search backend")
         if is_shared(backend):
             return SharedIndex(self.database, backend)
-        return Indexes(self.database, self.home / "index", backend)
+        return LocalIndexes(self.database, self.home / "index", backend)
 
     def follows_files(self, org: str) -> bool:
         """Whether a `decisis.toml` keeps the org's decisions in files, or has on another branch."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from decisis.model.precedents import DecisionSignals, PrecedentQuery
 from decisis.model.queries import DecisionFilter
 from decisis.search import names, ranking, subjects, successors
-from decisis.search.indexes import AnyIndexes
+from decisis.search.indexes import Indexes
 from decisis.search.ranking import QuerySignals
 from decisis.search.similar_inputs import InputSimilarity
 from decisis.store.read import listing, ranking_facts, timeline
@@ -38,7 +38,7 @@ class ScoredHit(NamedTuple):
 class PrecedentSearch:
     """One query, whose references are already resolved to ids."""
 
-    def __init__(self, reader: Reader, indexes: AnyIndexes, query: PrecedentQuery) -> None:
+    def __init__(self, reader: Reader, indexes: Indexes, query: PrecedentQuery) -> None:
         self._reader, self._query = timeline.reader_as_of(reader, query.as_of), query
         self._subject = (
             subjects.read(reader, query.subject) if query.subject else subjects.Subject()

@@ -20,10 +20,10 @@ from decisis.store.unscoped import archive, documents
 from decisis.store.unscoped.documents import Changes
 
 
-class Indexed(NamedTuple):
+class ScopeIndex(NamedTuple):
     """One scope's index."""
 
-    seal: str
+    fingerprint: str
     newest: date
     """The day of its newest decision."""
 
@@ -31,13 +31,13 @@ class Indexed(NamedTuple):
 class Checkpoint(NamedTuple):
     head: Head
     version: str
-    scopes: dict[str, Indexed]
-    stained: list[str]
+    scopes: dict[str, ScopeIndex]
+    unscrubbed: list[str]
     """The scopes whose files may still hold erased words, though no search finds them."""
 
 
-def seal(folder: Path) -> str:
-    """Changes when any file does. A damaged index must not be opened: it can crash the process."""
+def fingerprint(folder: Path) -> str:
+    """Digest the files' sizes and times, to notice damage: opening that can crash the process."""
     try:
         stats = {file.name: file.stat() for file in os.scandir(folder) if file.name[0] != "."}
     except OSError:
@@ -93,7 +93,7 @@ class Folders:
         _delete(self._previous)
         if saved and documents.hash_at(rows, saved.head.seq) == saved.head.hash:
             changes, scopes = documents.changes(rows, saved.head.seq), saved.scopes
-            changes.stained = (changes.stained | {*saved.stained}) & scopes.keys()
+            changes.unscrubbed = (changes.unscrubbed | {*saved.unscrubbed}) & scopes.keys()
             self._checkpoint.unlink()  # if this process dies now, the next starts afresh
             self._previous.mkdir()
             touched = {*needed, *changes.removed, *changes.reworded}
@@ -113,8 +113,8 @@ class Folders:
                 scopes[audience] = self._write(backend, self.of(audience), wanted, known)
         finally:
             _delete(self._previous)
-        stained = sorted(changes.stained - changes.afresh)
-        return self._save(Checkpoint(head, backend.version, scopes, stained))
+        unscrubbed = sorted(changes.unscrubbed - changes.afresh)
+        return self._save(Checkpoint(head, backend.version, scopes, unscrubbed))
 
     def build_aside(self, rows: Rows, backend: SearchBackend, audiences: list[str]) -> Checkpoint:
         """Build these scopes beside the indexes in use. Hold `rewriting()`, and not `lock()`."""
@@ -137,22 +137,22 @@ class Folders:
             for audience in fresh.scopes:
                 _delete(folder := self.of(audience))
                 (self._aside / folder.name).rename(folder)
-            stained = [audience for audience in saved.stained if audience not in fresh.scopes]
+            unscrubbed = [audience for audience in saved.unscrubbed if audience not in fresh.scopes]
             self._save(
                 Checkpoint(
-                    min(saved.head, fresh.head), version, saved.scopes | fresh.scopes, stained
+                    min(saved.head, fresh.head), version, saved.scopes | fresh.scopes, unscrubbed
                 )
             )
         _delete(self._aside)
 
     def _remove(
-        self, rows: Rows, backend: SearchBackend, changes: Changes, scopes: dict[str, Indexed]
+        self, rows: Rows, backend: SearchBackend, changes: Changes, scopes: dict[str, ScopeIndex]
     ) -> None:
         """Take decisions out of the scopes that they left, or have those built again."""
         for audience in (changes.removed.keys() & scopes.keys()) - changes.afresh:
             if remove := getattr(backend, "remove", None):
                 remove(folder := self.of(audience), changes.removed[audience])
-                scopes[audience] = Indexed(seal(folder), documents.newest(rows, audience))
+                scopes[audience] = ScopeIndex(fingerprint(folder), documents.newest(rows, audience))
             else:
                 changes.afresh.add(audience)
 
@@ -161,8 +161,12 @@ class Folders:
         return checkpoint
 
     def _write(
-        self, backend: SearchBackend, folder: Path, new: Iterator[Document], known: Indexed | None
-    ) -> Indexed:
+        self,
+        backend: SearchBackend,
+        folder: Path,
+        new: Iterator[Document],
+        known: ScopeIndex | None,
+    ) -> ScopeIndex:
         previous, days = self._previous / folder.name, {known.newest if known else date.min}
         if known is None and folder.exists():
             folder.rename(previous)
@@ -174,17 +178,21 @@ class Folders:
                 yield document
 
         backend.write(folder, noting_days(), previous if previous.exists() else None)
-        return Indexed(seal(folder), max(days))
+        return ScopeIndex(fingerprint(folder), max(days))
 
     def _damaged(self, saved: Checkpoint, audiences: Collection[str]) -> list[str]:
         indexed = saved.scopes.keys() & audiences
-        return [one for one in indexed if seal(self.of(one)) != saved.scopes[one].seal]
+        return [
+            one for one in indexed if fingerprint(self.of(one)) != saved.scopes[one].fingerprint
+        ]
 
     def _read_checkpoint(self, wanted: str) -> Checkpoint | None:
         try:
-            head, version, scopes, stained = from_json(self._checkpoint.read_bytes())
-            scopes = {name: Indexed(s, date.fromisoformat(d)) for name, (s, d) in scopes.items()}
-            return Checkpoint(Head(*head), version, scopes, stained) if version == wanted else None
+            head, version, scopes, unscrubbed = from_json(self._checkpoint.read_bytes())
+            scopes = {name: ScopeIndex(s, date.fromisoformat(d)) for name, (s, d) in scopes.items()}
+            return (
+                Checkpoint(Head(*head), version, scopes, unscrubbed) if version == wanted else None
+            )
         except (OSError, ValueError, TypeError, AttributeError):
             return None
 

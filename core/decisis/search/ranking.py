@@ -16,9 +16,9 @@ SAME_QUESTION = 15.0  # more than all the rest together, even when discounted
 NAMED = 30.0  # likewise, and more than the same question too
 CLOSE_INPUTS = 0.5
 NEAR_MISS = 0.7
-"""With this coverage, a hit is close if being loose would put it below a weaker one."""
+"""The coverage at which a hit counts as close when it scores above one that is close."""
 LONG_QUERY = 24
-"""The words from which near misses count. In a short query, a missing word is what was asked."""
+"""Near misses count from this many words. In a shorter query, each missing word matters."""
 CONFIDENCE = {"high": 0.003, "medium": 0.002, None: 0.001}  # self-reported, so it only breaks ties
 DISCOUNTS = {
     "proposed": 0.9,

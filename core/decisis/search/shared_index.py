@@ -10,9 +10,9 @@ from hashlib import sha256
 from weakref import WeakValueDictionary
 
 from decisis.model.trail.entries import Head
-from decisis.plugin.search import IndexedOrg, SharedBackend, TextQuery
+from decisis.plugin.search import IndexedOrg, SharedBackend
 from decisis.search.background_builds import LONG_BUILD, BackgroundBuilds, will_retry
-from decisis.search.indexes import IndexQuery, PreparedSearch
+from decisis.search.indexes import IndexQuery, PreparedSearch, text_query
 from decisis.store.db.engine import Database
 from decisis.store.db.rows import Rows
 from decisis.store.read.reader import Reader
@@ -22,7 +22,7 @@ ENTRIES_AT_ONCE = 2_000
 
 
 class SharedIndex:
-    """Has the methods of `Indexes`. Safe to share between threads."""
+    """The `Indexes` of a `SharedBackend`."""
 
     def __init__(self, database: Database, backend: SharedBackend) -> None:
         self._database, self._backend = database, backend
@@ -38,14 +38,12 @@ class SharedIndex:
                 if will_retry.get() and reader.head.seq - (saved.seq if saved else 0) >= LONG_BUILD:
                     raise self._background.start(org, lambda: self._catch_up(org))
                 saved = self._catch_up(org)
-            abbreviations = reader.settings.abbreviations if reader.viewer.role else {}
-            query = TextQuery(text, abbreviations, prefix)
+            query = text_query(reader, text, prefix=prefix)
             return PreparedSearch(*self._backend.search(saved, reader.viewer.audiences, query))
 
         return IndexQuery(prepare if text and reader.viewer.audiences else None)
 
     def purge(self, org: str) -> None:
-        """Take out what was erased; or the whole org, if it was deleted."""
         with self._database.transaction(writes=False) as connection:
             founding_hash = documents.founding_hash(Rows(connection, org))
         if founding_hash is None:
@@ -54,9 +52,7 @@ class SharedIndex:
             self._catch_up(org)
 
     def expire(self, org: str) -> None:
-        """Have the org's part built again from the trail."""
-        saved = self._catch_up(org)
-        self._backend.save(_start_again(saved))
+        self._backend.save(_start_again(self._catch_up(org)))
 
     def _catch_up(self, org: str) -> IndexedOrg:
         with self._guard:

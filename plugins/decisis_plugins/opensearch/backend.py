@@ -35,7 +35,7 @@ class OpenSearch:
 
     def load(self, org: str, founding_hash: str) -> IndexedOrg | None:
         found = self._server.get(f"{org}:{founding_hash}", org)
-        return found and IndexedOrg(**found["place"])  # type: ignore[return-value]
+        return IndexedOrg(**found["place"]) if found else None
 
     def save(self, org: IndexedOrg) -> None:
         place = {"org": org.name, "place": org._asdict()}

@@ -16,7 +16,7 @@ except ImportError:
 Json = dict[str, Any]
 _TERMS = {"type": "keyword", "doc_values": False}
 _NUMBER = {"type": "long", "index": False}
-_DEFINITION = {
+_DEFINITION: Json = {
     "settings": {
         "auto_expand_replicas": "0-1",
         "refresh_interval": "-1",  # whoever writes also refreshes
@@ -94,7 +94,7 @@ class Connection:
 
     def _create(self) -> None:
         shards = {"number_of_shards": int(os.environ.get("DECISIS_OPENSEARCH_SHARDS") or 4)}
-        body = _DEFINITION | {"settings": _DEFINITION["settings"] | shards}  # type: ignore[operator]
+        body = _DEFINITION | {"settings": _DEFINITION["settings"] | shards}
         body["aliases"] = {self._index: {}}
         if not self._call(self._client.indices.exists):
             reply = self._call(

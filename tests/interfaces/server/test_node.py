@@ -19,7 +19,7 @@ from decisis.client import opening
 from decisis.interfaces.server import concurrency_limit, logs
 from decisis.interfaces.server.node import create_node
 from decisis.model.scopes import Caller
-from decisis.search import indexes
+from decisis.search import local_indexes
 from support.markers import MARKER
 from support.nodes import client, eventually, new_org
 from support.sites import Site
@@ -244,7 +244,7 @@ def test_waiting_followers_hold_no_concurrency_slot(site, start):
 
 
 def test_a_new_node_that_is_building_six_orgs_indexes_serves_the_others(site, start, monkeypatch):
-    monkeypatch.setattr(indexes, "LONG_BUILD", 2)
+    monkeypatch.setattr(local_indexes, "LONG_BUILD", 2)
     url, orgs, search = start(site), [new_org(site) for _ in range(7)], {"text": "queue"}
     other, *building = (site.enter_context(client(url, *org)) for org in orgs)
     for caller in (other, *building):

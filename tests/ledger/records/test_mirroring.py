@@ -99,3 +99,12 @@ def test_nobody_takes_over_anothers_decision(team):
         mirror(team.agent, item(NEW))
     assert team.bob.decision(OLD).status == "accepted"
     assert team.alice.decision(hidden.id) == hidden
+
+
+def test_hidden_records_change_nothing_in_the_list_of_a_mirror(team):
+    mirror(team.alice, item(OLD))
+    before = team.bob.mirrored(NAME, limit=1)
+    hidden = team.alice.record(question="Q?", because="B.", scope="private", follows=[OLD])
+    team.alice.link(OLD, "derived_from", hidden.id, scope="private")
+    assert team.alice.mirrored(NAME).items[0].evidence == [hidden.id]
+    assert team.bob.mirrored(NAME, limit=1) == before

@@ -22,7 +22,7 @@ from decisis.model.trail import operations as ops
 from decisis.model.vocabulary import SESSION
 from decisis.plugin.host import Host
 from decisis.plugin.monitor import Monitor
-from decisis.search.indexes import AnyIndexes
+from decisis.search.indexes import Indexes
 from decisis.store.accounts import token_uses
 from decisis.store.db.encryption import Cipher
 from decisis.store.db.engine import Database
@@ -55,7 +55,7 @@ class Resources(Protocol):
     def database(self) -> Database: ...
 
     @property
-    def indexes(self) -> AnyIndexes: ...
+    def indexes(self) -> Indexes: ...
 
     def bind(self, work: "UnitOfWork") -> object:
         """Return a `Ledger` whose calls join `work`, to hand to a plugin."""

@@ -54,7 +54,7 @@ class Changes:
     reworded: dict[str, set[str]] = field(default_factory=dict)
     removed: dict[str, set[str]] = field(default_factory=dict)
     afresh: set[str] = field(default_factory=set)
-    stained: set[str] = field(default_factory=set)
+    unscrubbed: set[str] = field(default_factory=set)
     """The audiences that a decision which is now erased has ever been in."""
 
 
@@ -138,7 +138,7 @@ def changes(rows: Rows, after: int) -> Changes:
     for record_id, frame in rows.run(placings) if left else ():
         found.removed.setdefault(frame["audience"], set()).add(record_id)
         if record_id in erased:
-            found.stained.add(frame["audience"])
+            found.unscrubbed.add(frame["audience"])
     return found
 
 
