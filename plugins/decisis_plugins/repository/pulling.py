@@ -81,7 +81,7 @@ def _item(filed: FiledDecision) -> dict[str, Any]:
     return {
         "id": filed.id,
         "decision": draft.model_dump(mode="json", exclude_defaults=True),
-        "author": filed.record.author,
+        "author": filed.record.author or "repository",  # not whoever happens to read the file
         "agent": filed.record.agent,
         "superseded_by": filed.superseded_by,
     }

@@ -48,3 +48,11 @@ def test_record_warns_of_a_ruling_on_the_same_matter_and_still_succeeds(site):
     assert "It chose NATS and rejected Kafka: Small." in second.stderr
     site.run(*second.stderr.splitlines()[-1].split()[1:])
     assert site.json("report", "conflicts")["items"] == []
+
+
+def test_a_hit_does_not_repeat_an_options_label(site, ledger):
+    ledger.record(question="Which broker?", because="Small.", chosen="JetStream")
+    assert site.run("precedents", "jetstream").count("JetStream") == 1
+    options = [{"label": "Redis", "chosen": True, "pros": ["Snappy"]}]
+    ledger.record(question="Which cache?", because="Small.", options=options)
+    assert "│ Option: Redis Snappy\n" in site.run("precedents", "snappy")

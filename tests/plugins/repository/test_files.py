@@ -263,3 +263,11 @@ def test_sync_publishes_to_a_server_and_follows_the_folder(ann, site):
     bo.git("mv", "docs/adr/0005-money.md", "docs/adr/.hidden")
     assert bo.json("sync", **env)["published"]["withdrawn"] == 1
     assert bo.decisions(**env) == []
+
+
+def test_a_file_that_names_no_author_is_the_repositorys_and_stays_unnamed(ann):
+    found = only(ann, MONEY)
+    assert found["author"] == "repository"
+    with ledger_in(ann) as ledger:
+        ledger.deprecate(found["id"])
+    assert "author" not in (ann.folder / FILE).read_text()

@@ -10,13 +10,15 @@ import click
 from decisis.interfaces.cli.commands import Group
 
 # Section, then each command's name, `module:function`, and line of help.
-COMMANDS = {
+COMMANDS: dict[str, list[tuple[str, str, str]]] = {
     "Decide": [
         ("record", "recording:record", "Record a decision and its reason."),
         ("precedents", "queries:precedents", "Find what was decided before."),
         ("list", "queries:list_", "List decisions, newest first."),
         ("show", "queries:show", "Show a decision or an entity in full."),
     ],
+    "Your repository": [],  # plugins fill these two, which a newcomer wants early
+    "Agents": [],
     "A decision's life": [
         ("accept", "lifecycle:accept", "Accept a proposal."),
         ("reject", "lifecycle:reject", "Reject a proposal."),
@@ -102,7 +104,7 @@ def _sections() -> dict[str, list[tuple[str, str]]]:
     for command in plugin_commands.listed():
         if command.name not in _TARGETS:
             sections.setdefault(command.section, []).append((command.name, command.summary))
-    return sections
+    return {title: rows for title, rows in sections.items() if rows}
 
 
 @click.group(cls=_Main, context_settings={"help_option_names": ["-h", "--help"]})

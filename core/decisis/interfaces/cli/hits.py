@@ -7,7 +7,7 @@ from decisis.interfaces.cli.formatting import by, notices
 from decisis.interfaces.cli.printing import STATUS_COLOURS, one_line, say, warn
 from decisis.model.decisions import Decision
 from decisis.model.ids import short
-from decisis.model.precedents import Hit, HitPage, Related
+from decisis.model.precedents import Excerpt, Hit, HitPage, Related
 
 LOOSE = 3
 """How many loose hits are listed, unless all are asked for."""
@@ -78,13 +78,21 @@ def _show_hit(hit: Hit, number: str) -> None:
         rejected = f"rejected {one_line(option.label, 80)}{why}"
         say(rejected, indent=indent + "✗ ", hang=indent + "  ", fg="red")
     say(reason, indent=indent)
-    if hit.excerpt and hit.excerpt.text.strip("…")[:100] not in reason:
-        heading = f"{one_line(hit.excerpt.heading, 60)}: " if hit.excerpt.heading else ""
-        say(heading + hit.excerpt.text, indent=indent + "│ ")
+    shown = [reason, decision.chosen or "", *(option.label for option in hit.rejected)]
+    if hit.excerpt and hit.excerpt.text.strip("…")[:100] not in "\n".join(shown):
+        say(_with_heading(hit.excerpt), indent=indent + "│ ")
     facts = [short(decision.id), decision.decided_on, by(decision), decision.scope, decision.source]
     say(" · ".join(one_line(fact) for fact in facts if fact), indent=indent, dim=True)
     via = f"; replaces {', '.join(map(short, hit.via))}" if hit.via else ""
     say(f"why: {hit.why.summary}{via}", indent=indent, hang=indent + "     ", dim=True)
+
+
+def _with_heading(excerpt: Excerpt) -> str:
+    heading = excerpt.heading or ""
+    kind, _, name = heading.partition(": ")
+    if name and excerpt.text.startswith(name):  # an option's text begins with its label
+        heading = kind
+    return f"{one_line(heading, 60)}: {excerpt.text}" if heading else excerpt.text
 
 
 def _list_loose(loose: Sequence[Hit], *, has_more: bool) -> None:

@@ -1,12 +1,14 @@
 """Commands that record a decision."""
 
+from contextlib import suppress
 from typing import IO, Any
 
 import click
 
 from decisis.client.ledger import Ledger
+from decisis.client.location import CONFIG
 from decisis.interfaces.cli import inputs, paths, periods
-from decisis.interfaces.cli.commands import command, given, ledger, stacked
+from decisis.interfaces.cli.commands import command, given, ledger, project, stacked
 from decisis.interfaces.cli.formatting import explain_wait, headline
 from decisis.interfaces.cli.hits import warn_of_related
 from decisis.interfaces.cli.printing import answer, warn
@@ -64,8 +66,11 @@ def supersede(old: str, file: IO[bytes] | None, **options: Any) -> None:
 
 
 def _answer_recorded(opened: Ledger, decision: Decision, fields: dict[str, Any]) -> None:
-    """Print the decision, why it is waiting if it is, and any other on the same matter."""
+    """Print the decision, its file, what it waits for, and any other on the same matter."""
     answer(decision, headline)
+    with suppress(DecisisError):
+        if (project().root / CONFIG).exists() and (saved := opened.decision(decision.id)).mirror:
+            warn(f"It is in {saved.source}; commit that to share it.")
     if decision.status == "proposed" and not decision.agent and fields.get("status") != "proposed":
         explain_wait(opened, decision)
     if decision.status in ("accepted", "proposed"):
