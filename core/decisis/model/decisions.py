@@ -95,9 +95,11 @@ class DecisionDraft(Model):
 
     question: Text = Field(description="What had to be decided.")
     because: Text = Field(description="Why it was decided so.")
-    options: list[Option] = Field([], max_length=limits.OPTIONS)
+    options: list[Option] = Field(default_factory=list, max_length=limits.OPTIONS)
     chosen: Text | None = Field(None, description="A label: short for one chosen option.")
-    rejected: Texts = Field([], description="Labels: short for options that were not chosen.")
+    rejected: Texts = Field(
+        default_factory=list, description="Labels: short for options that were not chosen."
+    )
     body: Prose | None = Field(None, description="Context and consequences, in Markdown.")
     category: Category = "architecture"
     type: Word | None = Field(None, description="A finer kind, declared by a plugin.")
@@ -106,12 +108,14 @@ class DecisionDraft(Model):
     key: Key | None = Field(None, description="Your own name for it, unique in its scope.")
     subject: Reference | None = Field(None, description="What it is about.")
     evidence: References = NO_ITEMS
-    outcomes: list[Outcome] = Field([], max_length=limits.REFERENCES)
-    follows: References = Field([], description="The precedents that it follows.")
+    outcomes: list[Outcome] = Field(default_factory=list, max_length=limits.REFERENCES)
+    follows: References = Field(default_factory=list, description="The precedents that it follows.")
     supersedes: References = Field(
         [], description="The decisions that it replaces, and inherits scope, paths and tags from."
     )
-    distinguishes: References = Field([], description="Precedents that this case differs from.")
+    distinguishes: References = Field(
+        default_factory=list, description="Precedents that this case differs from."
+    )
     decided_at: DecidedAt | None = Field(None, description='When, if not now; or "unknown".')
     review_by: Day | None = Field(None, description="The date on which a review falls due.")
     confidence: Confidence | None = None
@@ -119,11 +123,11 @@ class DecisionDraft(Model):
     outcome_summary: Prose | None = None
     inputs: JsonObject | None = Field(None, description="A snapshot of what was known.")
     inputs_version: Label | Annotated[int, Field(ge=0, le=1 << 31)] | None = None
-    policies: list[Policy] = Field([], max_length=limits.LIST_ITEMS)
-    conflicts: list[ResolvedConflict] = Field([], max_length=limits.LIST_ITEMS)
+    policies: list[Policy] = Field(default_factory=list, max_length=limits.LIST_ITEMS)
+    conflicts: list[ResolvedConflict] = Field(default_factory=list, max_length=limits.LIST_ITEMS)
     exception: PolicyException | None = None
     tags: Tags = NO_ITEMS
-    paths: Paths = Field([], description="Globs of the files that it governs.")
+    paths: Paths = Field(default_factory=list, description="Globs of the files that it governs.")
     session: Reference | None = Field(None, description="By default, your open session.")
     metadata: JsonObject = NO_KEYS
     source: Reference | None = Field(None, description="The file or commit that it came from.")
