@@ -243,7 +243,15 @@ def test_waiting_followers_hold_no_concurrency_slot(site, start):
         assert [len(reply.result().json()["items"]) for reply in waiting] == [1] * 8
 
 
-def test_a_new_node_that_is_building_six_orgs_indexes_serves_the_others(site, start, monkeypatch):
+@pytest.mark.parametrize("through", ["api", "page"])
+def test_a_new_node_that_is_building_six_orgs_indexes_serves_the_others(
+    site, start, monkeypatch, through
+):
+    def ask(caller):
+        if through == "api":
+            return caller.post("precedents", json=search)
+        return caller.get(str(caller.base_url).replace("/v1", ""), params={"q": "queue"})
+
     monkeypatch.setattr(local_indexes, "LONG_BUILD", 2)
     url, orgs, search = start(site), [new_org(site) for _ in range(7)], {"text": "queue"}
     other, *building = (site.enter_context(client(url, *org)) for org in orgs)
@@ -254,8 +262,8 @@ def test_a_new_node_that_is_building_six_orgs_indexes_serves_the_others(site, st
         with ExitStack() as held:
             for org, _ in orgs[1:]:
                 held.enter_context(index_being_built(site, org))
-            sent = [pool.submit(it.post, "precedents", json=search) for it in building * 3]
+            sent = [pool.submit(ask, it) for it in building * 3]
             for _ in range(20):
                 assert other.post("precedents", json=search, timeout=20).json()["items"]
             assert not any(request.done() for request in sent)
-        assert all(request.result().json()["items"] for request in sent)
+        assert all(DECISION["because"] in request.result().text for request in sent)

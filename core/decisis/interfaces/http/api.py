@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import parse_qs
 
-from anyio import sleep, to_thread
+from anyio import to_thread
 from litestar import Response
 from litestar.di import NamedDependency, Provide
 from litestar.exceptions import HTTPException
@@ -16,6 +16,7 @@ from decisis.client.routes import IDEMPOTENCY_HEADER, PREFIX, ROUTES, Route
 from decisis.client.service import Service
 from decisis.interfaces.http import preconditions
 from decisis.interfaces.http.authentication import NO_TOKEN, AnyRequest, caller_of, read_body
+from decisis.interfaces.http.index_builds import read_in_thread
 from decisis.interfaces.http.long_polling import Followers
 from decisis.ledger.records.following import follow_trail
 from decisis.ledger.records.queries import get_me
@@ -26,7 +27,6 @@ from decisis.model.errors import Invalid, TooLarge, Unauthorized
 from decisis.model.queries import Page
 from decisis.model.scopes import Caller, Viewer
 from decisis.model.trail.entries import AuditEntry
-from decisis.search.background_builds import IndexBuilding, will_retry
 
 ME = Route("GET", "/v1/me", get_me)
 """The one route outside an org's prefix: the token says which org is meant."""
@@ -61,16 +61,8 @@ def _handler(service: Service, route: Route, **fixed: str) -> HTTPRouteHandler:
             raise Unauthorized(NO_TOKEN)
         if route.has_body:
             body = await _body(route, read_body(request, service, caller, check))
-        will_retry.set(use_case.access == "reads")
-        try:
-            return await to_thread.run_sync(answer, request, caller, body)
-        except IndexBuilding as building:
-            will_retry.set(False)
-            while building.builder.is_alive():
-                await sleep(0.05)
-            return await to_thread.run_sync(answer, request, caller, body)
-        finally:
-            will_retry.set(False)
+        in_thread = read_in_thread if use_case.access == "reads" else to_thread.run_sync
+        return await in_thread(lambda: answer(request, caller, body))
 
     def answer(request: AnyRequest, caller: Caller, body: bytes) -> Response[bytes]:
         try:

@@ -10,12 +10,14 @@ from litestar.handlers import HTTPRouteHandler
 from decisis.client.service import LOCAL, Service
 from decisis.interfaces.http import problems
 from decisis.interfaces.http.authentication import AnyRequest, read_body, token_of
+from decisis.interfaces.http.index_builds import read_in_thread
 from decisis.interfaces.web import rendering, security
 from decisis.interfaces.web.context import Fields, Page, Redirect, RequestContext
 from decisis.model.base import read_json
 from decisis.model.errors import Unauthorized
 from decisis.model.orgs import Me
 from decisis.model.scopes import Caller, Viewer
+from decisis.search.background_builds import IndexBuilding
 
 View = Callable[[RequestContext], Page | Redirect]
 _WORTH_KEEPING = ("question", "chosen", "because", "rejected", "evidence", "body", "note")
@@ -23,11 +25,11 @@ _WORTH_KEEPING = ("question", "chosen", "because", "rejected", "evidence", "body
 
 def handler(service: Service, path: str, method: str, view: View) -> HTTPRouteHandler:
     async def handle(request: AnyRequest) -> Response[bytes]:
-        body = b""
-        if method == "POST":
-            org = request.path_params.get("org", LOCAL)
-            caller = Caller(org, token=token_of(request.scope), in_browser=True)
-            body = await read_body(request, service, caller, Viewer.must_be_writer)
+        if method != "POST":
+            return await read_in_thread(lambda: _answer(service, view, request, b""))
+        org = request.path_params.get("org", LOCAL)
+        caller = Caller(org, token=token_of(request.scope), in_browser=True)
+        body = await read_body(request, service, caller, Viewer.must_be_writer)
         return await to_thread.run_sync(_answer, service, view, request, body)
 
     refusals = {Exception: _unread}
@@ -61,6 +63,8 @@ def _answer(service: Service, view: View, request: AnyRequest, body: bytes) -> R
             asked = request.path_params, query, form
             where = _origin(request), request.url.path, request.cookies
             answer = view(RequestContext(org, ledger, me, *asked, service, caller, *where))
+    except IndexBuilding:
+        raise
     except Exception as error:
         answer = _refusal(request, error, form)
     response = _respond(request, answer, me)
