@@ -73,6 +73,7 @@ def _clean_environment(tmp_path_factory):
         patch.setenv("COLUMNS", "100")
         patch.setenv("DECISIS_RATE_LIMIT", "0")
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.chdir(tmp_path_factory.mktemp("cwd"))  # or a command could write in this checkout
         yield
 
 

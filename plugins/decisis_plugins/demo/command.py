@@ -58,5 +58,4 @@ def _tour(cli: CommandLine, story: Story, org: ScratchOrg) -> None:
     cli.echo(f"  export DECISIS_HOME={home} DECISIS_ORG={story.org} DECISIS_MEMBER={member}")
     for command in _TRY_NEXT:
         cli.echo(f"  {program} {command.format(other=story.askers[1])}")
-    cli.say("\nFor your own decisions, open a new shell in your repository and run:")
-    cli.echo("\n  decisis init")
+    cli.say("\nFor your own decisions, run `decisis init` in your repository, in a new shell.")
