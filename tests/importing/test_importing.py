@@ -4,6 +4,7 @@ import pytest
 
 import decisis
 from decisis.plugin import Failed, Found, Importer, Skipped, hookimpl
+from decisis.store.read.reader import Reader
 from support.sites import Site
 
 
@@ -277,3 +278,23 @@ def test_switching_a_plugin_off_stops_an_importer_of_another_name(site):
     ledger.configure_plugin("tracker", enabled=False)
     with pytest.raises(decisis.Forbidden, match="decisis plugins enable tracker"):
         ledger.import_records([found("b")], importer="tickets")
+
+
+def test_a_decision_with_too_many_references_fails_before_any_is_looked_up(site, monkeypatch):
+    asked, look_up = [], Reader.summaries_with_keys
+
+    def noting(reader, keys):
+        asked.extend(keys)
+        return look_up(reader, keys)
+
+    monkeypatch.setattr(Reader, "summaries_with_keys", noting)
+    notes = [f"note:n{n}" for n in range(1_001)]
+    draft = {"key": "k", "question": "Q?", "because": "B.", "subject": notes[0]}
+    draft |= {"evidence": notes[1:]}
+    ledger = site.open()
+    with pytest.raises(
+        decisis.Invalid, match=r"decisions\.0: a decision has at most 1,000 references"
+    ):
+        ledger.batch(decisions=[draft])
+    assert ledger.import_records([Found("line 1", draft)]).failed == 1
+    assert set(asked) <= {"k"}

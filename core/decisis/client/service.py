@@ -112,10 +112,15 @@ class Service:
     def run(
         self, caller: Caller, use_case: UseCase[Any, Any], act: Callable[[UnitOfWork], Result]
     ) -> Result:
-        """Call `act`, which runs the use case, in a transaction; and again if that is overtaken."""
+        """Call `act` in the kind of transaction that the use case needs.
+
+        A bulk write on SQLite starts without the lock. If its org is written to meanwhile, nothing
+        is kept, and `act` is called again under the lock.
+        """
         is_shared_file = isinstance(self.location, Path) and not self.follows_files(caller.org)
         if use_case.is_bulk and is_shared_file:
-            with suppress(late_lock.Overtaken), self.transaction(caller, "writes late") as work:
+            transaction = self.transaction(caller, use_case.access, lock_late=True)
+            with suppress(late_lock.Overtaken), transaction as work:
                 return act(work)
         with self.work(caller, use_case.access) as work:
             return act(work)
@@ -125,14 +130,16 @@ class Service:
         return CheckoutSync(self, LOCAL, self._project)
 
     @contextmanager
-    def transaction(self, caller: Caller, access: str) -> Iterator[UnitOfWork]:
+    def transaction(
+        self, caller: Caller, access: str, *, lock_late: bool = False
+    ) -> Iterator[UnitOfWork]:
         if not is_org_name(caller.org):
             raise NotFound(f"there is no org {quoted(caller.org)}: its name would be lower-case")
         if access == "reads":
             with transactions.reading(self.database, caller) as reader:
                 yield UnitOfWork(self, reader)
             return
-        if access == "writes late":
+        if lock_late:
             writing = late_lock.writing(self.database, caller)
         else:
             writing = transactions.writing(self.database, caller, members_only=access != "admits")

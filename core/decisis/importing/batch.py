@@ -9,7 +9,7 @@ from decisis.ledger.records import supersession
 from decisis.ledger.records.entities import operation_for_entity
 from decisis.ledger.records.links import operations_to_link, operations_to_unlink
 from decisis.ledger.records.recording import operation_for
-from decisis.ledger.runtime.mentions import Mentions, mentioned_in
+from decisis.ledger.runtime.mentions import Mentions, to_look_up
 from decisis.ledger.runtime.permissions import audience_to_write
 from decisis.ledger.runtime.references import is_url
 from decisis.ledger.runtime.unit_of_work import UnitOfWork, reads, writes
@@ -47,7 +47,7 @@ def preview_batch(work: UnitOfWork, batch: PreviewBatch) -> Items[ItemResult]:
 def references_of(item: ImportItem) -> list[str]:
     if item.link:
         return [item.link.source, item.link.target]
-    return [text for _, _, text in mentioned_in(item.decision)] if item.decision else []
+    return to_look_up(item.decision) if item.decision else []
 
 
 def name_of(item: ImportItem) -> Planned | None:

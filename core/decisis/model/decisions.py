@@ -111,7 +111,8 @@ class DecisionDraft(Model):
     outcomes: list[Outcome] = Field(default_factory=list, max_length=limits.REFERENCES)
     follows: References = Field(default_factory=list, description="The precedents that it follows.")
     supersedes: References = Field(
-        [], description="The decisions that it replaces, and inherits scope, paths and tags from."
+        default_factory=list,
+        description="The decisions that it replaces, and inherits scope, paths and tags from.",
     )
     distinguishes: References = Field(
         default_factory=list, description="Precedents that this case differs from."

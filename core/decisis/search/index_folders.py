@@ -37,7 +37,7 @@ class Checkpoint(NamedTuple):
 
 
 def fingerprint(folder: Path) -> str:
-    """Digest the files' sizes and times, to notice damage: opening that can crash the process."""
+    """Digest the files' sizes and times. A damaged index can crash the process that opens it."""
     try:
         stats = {file.name: file.stat() for file in os.scandir(folder) if file.name[0] != "."}
     except OSError:

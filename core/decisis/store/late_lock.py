@@ -34,6 +34,7 @@ def writing(database: Database, caller: Caller) -> Iterator[tuple[Reader, Writer
         def state() -> object:
             rows = Rows(connection, caller.org)
             reader = Reader(rows, caller)
+            # The head misses a revoked token, and a request that left only its receipt.
             return reader.head, reader.viewer, receipts.latest(rows)
 
         rows = _LateRows(connection, caller.org, state)

@@ -54,7 +54,7 @@ class OpenSearchCorpus:
         self.newest = date.fromordinal(int(found["day"]["value"] or 1))
         self._languages = {LANGUAGE + code: n for code, n in _buckets(found["languages"]).items()}
 
-    def prefetch(self, terms: Iterable[tuple[str, str]] = (), prefixes: Iterable[str] = ()) -> None:
+    def prefetch(self, terms: Iterable[tuple[str, str]], prefixes: Iterable[str] = ()) -> None:
         if len(self._counts) > _MOST_REMEMBERED:
             self._counts = {}
         if len(self._longer) > _MOST_PREFIXES_REMEMBERED:

@@ -23,7 +23,7 @@ class TantivyCorpus:
         self.question_length = sum(snapshot.question_length for snapshot in snapshots)
         self.text_length = sum(snapshot.text_length for snapshot in snapshots)
 
-    def prefetch(self, terms: Iterable[tuple[str, str]] = (), prefixes: Iterable[str] = ()) -> None:
+    def prefetch(self, terms: Iterable[tuple[str, str]], prefixes: Iterable[str] = ()) -> None:
         """A count costs no round trip here."""
 
     def frequency(self, field: str, term: str) -> int:

@@ -61,7 +61,7 @@ class Corpus(Protocol):
     """The sum over its entries, as `text_length` is."""
     text_length: int
 
-    def prefetch(self, terms: Iterable[tuple[str, str]] = (), prefixes: Iterable[str] = ()) -> None:
+    def prefetch(self, terms: Iterable[tuple[str, str]], prefixes: Iterable[str] = ()) -> None:
         """Expect `frequency` and `starting_with` to be asked about these, to save round trips."""
 
     def frequency(self, field: str, term: str) -> int:

@@ -112,12 +112,7 @@ class Query:
         self._corpus.prefetch((field, phrase[0]) for phrase in spelt for field in (WORDS, QUESTION))
 
     def _prefetch_other_spellings(self, words: list[Word]) -> None:
-        shorter = (
-            (VOCABULARY, term)
-            for _, spelt in _runs(words)
-            if len(spelt) > 1
-            for term in ("".join(spelt), abbreviations.term(abbreviations.DEFINED, spelt))
-        )
+        shorter = ((VOCABULARY, term) for _, run in _runs(words) for term, _ in _short_forms(run))
         short = (word.token.word for word in words if 3 <= len(word.token.word) <= 8)
         starts = (
             start for word in filter(self._is_rare, short) for start in spelling.prefixes(word)
@@ -129,15 +124,11 @@ class Query:
 
     def _shortened(self, spelt: list[str]) -> Iterator[str]:
         """Yield the shorter ways to write some words: as one word, or by a known abbreviation."""
-        if len(spelt) == 1:
-            if len(spelt[0]) >= 10:
-                yield abbreviations.numeronym(spelt[0])
-            return
-        if len(spelt) == 2 and self._corpus.frequency(VOCABULARY, "".join(spelt)):
-            yield "".join(spelt)
-        defined = abbreviations.term(abbreviations.DEFINED, spelt)
-        if self._corpus.frequency(VOCABULARY, defined):
-            yield abbreviations.initials(spelt)
+        if len(spelt) == 1 and len(spelt[0]) >= 10:
+            yield abbreviations.numeronym(spelt[0])
+        for term, short in _short_forms(spelt):
+            if self._corpus.frequency(VOCABULARY, term):
+                yield short
 
     def _lengthen(self, word: Word, *, is_unfinished: bool) -> None:
         """Read a word as the abbreviation or the start of others."""
@@ -216,6 +207,14 @@ class Query:
             if strength > POSSIBLE:
                 word.frequency = max(word.frequency, frequency)
         return bool(frequency)
+
+
+def _short_forms(spelt: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield a vocabulary term, and the short form of these words that a decision with it uses."""
+    if len(spelt) == 2:
+        yield "".join(spelt), "".join(spelt)
+    if len(spelt) > 1:
+        yield abbreviations.term(abbreviations.DEFINED, spelt), abbreviations.initials(spelt)
 
 
 def _runs(words: list[Word]) -> Iterator[tuple[list[Word], list[str]]]:

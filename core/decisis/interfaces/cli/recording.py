@@ -68,7 +68,7 @@ def supersede(old: str, file: IO[bytes] | None, **options: Any) -> None:
 def _answer_recorded(opened: Ledger, decision: Decision, fields: dict[str, Any]) -> None:
     """Print the decision, its file, what it waits for, and any other on the same matter."""
     answer(decision, headline)
-    with suppress(DecisisError):
+    with suppress(DecisisError):  # it is recorded, and its file is known only once it is read again
         if (project().root / CONFIG).exists() and (saved := opened.decision(decision.id)).mirror:
             warn(f"It is in {saved.source}; commit that to share it.")
     if decision.status == "proposed" and not decision.agent and fields.get("status") != "proposed":

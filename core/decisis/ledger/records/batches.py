@@ -6,7 +6,7 @@ from typing import TypeVar
 from decisis.ledger.records.entities import write_entity
 from decisis.ledger.records.links import add_link
 from decisis.ledger.records.recording import write_decision
-from decisis.ledger.runtime.mentions import mentioned_in
+from decisis.ledger.runtime.mentions import to_look_up
 from decisis.ledger.runtime.unit_of_work import UnitOfWork, writes_in_bulk
 from decisis.model.batches import Batch, BatchDraft
 from decisis.model.errors import DecisisError
@@ -21,7 +21,7 @@ def write_batch(work: UnitOfWork, batch: BatchDraft) -> Batch:
     work.viewer.must_be_writer()
     keys = [draft.key for draft in batch.entities] + [draft.key for draft in batch.decisions]
     # With nothing left to look up, rows wait in memory, and SQLite's lock is not needed yet.
-    mentioned = (text for draft in batch.decisions for _, _, text in mentioned_in(draft))
+    mentioned = (text for draft in batch.decisions for text in to_look_up(draft))
     work.references.prefetch(mentioned, filter(None, keys))
     entities = _each(work, write_entity, batch.entities, "entities")
     decisions = _each(work, write_decision, batch.decisions, "decisions")

@@ -42,6 +42,12 @@ def mentioned_in(draft: DecisionDraft) -> list[tuple[str, str, str]]:
     return [(slot, relation, reference) for slot, relation, reference in found if reference]
 
 
+def to_look_up(draft: DecisionDraft) -> list[str]:
+    """The draft's references, to fetch in advance. Empty if it has too many to be recorded."""
+    mentioned = mentioned_in(draft)
+    return [] if len(mentioned) > limits.REFERENCES else [text for _, _, text in mentioned]
+
+
 class Mentions:
     """Resolves references for a record in `audience`. Append `new_entities` before that record."""
 

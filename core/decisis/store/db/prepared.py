@@ -57,6 +57,7 @@ class Prepared:
         return list(map(compiled.row._make, rows))
 
     def run_for_each(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Run it once for each row of values, as `executemany` does."""
         if connection.dialect.name != "sqlite":
             connection.execute(self.statement, rows)
             return
